@@ -1,0 +1,128 @@
+#pragma once
+
+#include <taut/gpu/runtime.hpp>
+#include <taut/linalg/space.hpp>
+
+#include <cub/block/block_reduce.cuh>
+
+#include <algorithm>
+#include <cstring>
+
+namespace taut {
+namespace cuda {
+
+inline constexpr int block_threads = 256;
+
+template <class F>
+__global__ void __launch_bounds__(block_threads) for_each_kernel(int size, const __grid_constant__ F f) {
+  const unsigned i = blockIdx.x * block_threads + threadIdx.x;
+  if (i < static_cast<unsigned>(size)) f(static_cast<int>(i));
+}
+
+template <class F>
+__global__ void once_kernel(const __grid_constant__ F f) {
+  f();
+}
+
+// The last block to finish combines the blocks' results in index order, so the total is deterministic.
+template <class T, class Combine, class F>
+__global__ void __launch_bounds__(block_threads)
+    reduce_kernel(int size, T identity, Combine combine, const __grid_constant__ F f, Mailbox mailbox) {
+  using BlockReduce = cub::BlockReduce<T, block_threads>;
+  __shared__ typename BlockReduce::TempStorage storage;
+  __shared__ bool last;
+
+  T result = identity;
+  for (unsigned i = blockIdx.x * block_threads + threadIdx.x; i < static_cast<unsigned>(size);
+       i += gridDim.x * block_threads) {
+    result = combine(result, f(static_cast<int>(i)));
+  }
+  result = BlockReduce(storage).Reduce(result, combine);
+
+  T* partials = static_cast<T*>(mailbox.partials);
+  if (threadIdx.x == 0) {
+    partials[blockIdx.x] = result;
+    __threadfence();
+    last = atomicInc(mailbox.arrivals, gridDim.x - 1) == gridDim.x - 1;
+    __threadfence();
+  }
+  __syncthreads();
+  if (!last) return;
+
+  result = identity;
+  for (unsigned k = threadIdx.x; k < gridDim.x; k += block_threads) result = combine(result, partials[k]);
+  result = BlockReduce(storage).Reduce(result, combine);
+  if (threadIdx.x == 0) {
+    *static_cast<T*>(mailbox.total) = result;
+    __threadfence_system();
+    *static_cast<volatile unsigned*>(mailbox.posted) = mailbox.ticket;
+  }
+}
+
+}  // namespace cuda
+
+/// Vectors in device memory, driven from the host: each pass is one kernel on the space's stream.
+class CudaSpace {
+ public:
+  template <class T>
+  using Array = DeviceArray<T>;
+
+  explicit CudaSpace(int size = 0, cudaStream_t stream = cudaStreamPerThread)
+      : size_(size), stream_(stream) {}
+
+  int size() const { return size_; }
+  long long global_size() const { return size_; }
+  static long long offset() { return 0; }
+  cudaStream_t stream() const { return stream_; }
+  CudaSpace resized(int size) const { return CudaSpace(size, stream_); }
+
+  template <class T>
+  Array<T> allocate() const {
+    return Array<T>(static_cast<std::size_t>(size_), stream_);
+  }
+
+  template <class F>
+  void for_each(const F& f) const {
+    if (size_ == 0) return;
+    cuda::for_each_kernel<<<blocks(), cuda::block_threads, 0, stream_>>>(size_, f);
+    cuda::check(cudaGetLastError(), "launching a kernel");
+  }
+
+  template <class T, class Combine, class F>
+  T reduce(T identity, Combine combine, const F& f) const {
+    static_assert(sizeof(T) <= cuda::Mailbox::max_bytes);
+    if (size_ == 0) return identity;
+    const cuda::Mailbox mailbox = cuda::next_mailbox();
+    const int grid =
+        std::min({blocks(), mailbox.resident_threads / cuda::block_threads, cuda::Mailbox::max_blocks});
+    cuda::reduce_kernel<<<grid, cuda::block_threads, 0, stream_>>>(size_, identity, combine, f, mailbox);
+    cuda::check(cudaGetLastError(), "launching a kernel");
+    mailbox.wait(stream_);
+    std::memcpy(static_cast<void*>(&identity), mailbox.total, sizeof(T));
+    return identity;
+  }
+
+  template <class F>
+  void once(const F& f) const {
+    cuda::once_kernel<<<1, 1, 0, stream_>>>(f);
+    cuda::check(cudaGetLastError(), "launching a kernel");
+  }
+
+  template <class T>
+  void from_host(const T* host, T* here, std::size_t count) const {
+    cuda::copy(here, host, count * sizeof(T), stream_, true);
+  }
+
+  template <class T>
+  void to_host(const T* here, T* host, std::size_t count) const {
+    cuda::copy(host, here, count * sizeof(T), stream_, true);
+  }
+
+ private:
+  int blocks() const { return (size_ - 1) / cuda::block_threads + 1; }
+
+  int size_;
+  cudaStream_t stream_;
+};
+
+}  // namespace taut

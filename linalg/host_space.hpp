@@ -1,0 +1,124 @@
+#pragma once
+
+#include <taut/linalg/space.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <utility>
+
+namespace taut {
+
+/// Heap storage whose elements start unset, so that memory is first touched by the pass that fills it.
+template <class T>
+class HostArray {
+ public:
+  HostArray() = default;
+  explicit HostArray(std::size_t size) : data_(std::make_unique_for_overwrite<T[]>(size)), size_(size) {}
+  HostArray(const HostArray& other) : HostArray(other.size_) { std::copy_n(other.data(), size_, data()); }
+  HostArray(HostArray&& other) noexcept
+      : data_(std::move(other.data_)), size_(std::exchange(other.size_, 0)) {}
+  HostArray& operator=(HostArray other) noexcept {
+    data_.swap(other.data_);
+    std::swap(size_, other.size_);
+    return *this;
+  }
+  ~HostArray() = default;
+
+  T* data() { return data_.get(); }
+  const T* data() const { return data_.get(); }
+  std::size_t size() const { return size_; }
+
+ private:
+  std::unique_ptr<T[]> data_;
+  std::size_t size_ = 0;
+};
+
+namespace detail {
+
+/// Runs task(context, k) for k = 0 .. count - 1 on all cores, and rethrows the first task's exception.
+/// It lives in the library so that users' files need no OpenMP.
+void run_tasks(int count, void (*task)(const void*, int), const void* context, bool uneven);
+
+template <class F>
+void run_tasks(int count, const F& task, bool uneven = false) {
+  run_tasks(count, [](const void* context, int k) { (*static_cast<const F*>(context))(k); }, &task, uneven);
+}
+
+}  // namespace detail
+
+/// Vectors on the heap. Long passes are cut into chunks that do not depend on the number of threads, so
+/// neither does the result of a reduction.
+class HostSpace {
+ public:
+  template <class T>
+  using Array = HostArray<T>;
+
+  explicit HostSpace(int size = 0) : size_(size) {}
+
+  int size() const { return size_; }
+  long long global_size() const { return size_; }
+  static long long offset() { return 0; }
+  static HostSpace resized(int size) { return HostSpace(size); }
+
+  template <class T>
+  Array<T> allocate() const {
+    return Array<T>(static_cast<std::size_t>(size_));
+  }
+
+  template <class F>
+  void for_each(const F& f) const {
+    const int count = chunks();
+    if (count <= 1) return visit(0, size_, f);
+    detail::run_tasks(count, [&](int k) { visit(edge(k, count), edge(k + 1, count), f); });
+  }
+
+  template <class T, class Combine, class F>
+  T reduce(T identity, Combine combine, const F& f) const {
+    const int count = chunks();
+    if (count <= 1) return fold(0, size_, identity, combine, f);
+    T partial[max_chunks];
+    detail::run_tasks(
+        count, [&](int k) { partial[k] = fold(edge(k, count), edge(k + 1, count), identity, combine, f); });
+    for (int k = 0; k < count; ++k) identity = combine(identity, partial[k]);
+    return identity;
+  }
+
+  template <class F>
+  static void once(const F& f) {
+    f();
+  }
+
+  template <class T>
+  static void from_host(const T* host, T* here, std::size_t count) {
+    std::copy_n(host, count, here);
+  }
+
+  template <class T>
+  static void to_host(const T* here, T* host, std::size_t count) {
+    std::copy_n(here, count, host);
+  }
+
+ private:
+  static constexpr int min_chunk = 4096;
+  static constexpr int max_chunks = 128;
+
+  int chunks() const { return std::min(size_ / min_chunk, max_chunks); }
+  int edge(int k, int count) const { return static_cast<int>(static_cast<long long>(size_) * k / count); }
+
+  // `f` is copied so that the compiler can see that no store changes its members.
+  template <class F>
+  static void visit(int begin, int end, const F f) {
+    for (int i = begin; i < end; ++i) f(i);
+  }
+
+  template <class T, class Combine, class F>
+  static T fold(int begin, int end, T result, Combine combine, const F f) {
+    for (int i = begin; i < end; ++i) result = combine(result, f(i));
+    return result;
+  }
+
+  int size_;
+};
+
+}  // namespace taut

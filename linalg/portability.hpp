@@ -1,0 +1,35 @@
+// Annotations that let one source serve the host and the device.
+#pragma once
+
+#ifdef __CUDACC__
+#define TAUT_HD __host__ __device__
+// Code between these two also runs on host-only types, such as a space that launches kernels. nvcc warns
+// of those calls although it never emits them for the device.
+#define TAUT_SHARED_BEGIN _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 20011, 20014")
+#define TAUT_SHARED_END _Pragma("nv_diagnostic pop")
+#else
+#define TAUT_HD
+#define TAUT_SHARED_BEGIN
+#define TAUT_SHARED_END
+#endif
+
+/// Marks a function of a model. It is `constexpr` so that its sparsity can be traced at compile time.
+#define TAUT_FN TAUT_HD constexpr
+
+// A kernel keeps an integrator in registers only if every call on it is inlined and every loop over its
+// arrays unrolled. The host compiler is left to weigh inlining against build time.
+#ifdef __CUDA_ARCH__
+#define TAUT_INLINE TAUT_HD __forceinline__
+#define TAUT_FLATTEN TAUT_INLINE
+#define TAUT_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define TAUT_INLINE TAUT_HD inline
+#define TAUT_FLATTEN TAUT_HD __attribute__((flatten)) inline
+#define TAUT_UNROLL
+#else
+#define TAUT_INLINE inline
+#define TAUT_FLATTEN __attribute__((flatten)) inline
+#define TAUT_UNROLL _Pragma("GCC unroll 32")
+#endif
+
+#define TAUT_COLD TAUT_HD __attribute__((noinline, cold))

@@ -1,0 +1,97 @@
+// The vector trait. A space owns where vectors live and how a loop over them runs.
+//
+//   size(), global_size(), offset()   the components here, in all, and before these
+//   allocate<T>()                     an `Array<T>` of size() unset elements; copying one copies its elements
+//   for_each(f)                       f(i) for every component, in one pass
+//   reduce(identity, combine, f)      the same, combining what f returns, in a fixed order
+//   once(f)                           f() one time, where the vectors live
+//
+// Passes are named function objects that hold raw pointers, since a kernel cannot take a generic lambda.
+#pragma once
+
+#include <taut/linalg/portability.hpp>
+
+#include <concepts>
+
+TAUT_SHARED_BEGIN
+namespace taut {
+
+struct Sum {
+  template <class T>
+  TAUT_FN T operator()(const T& a, const T& b) const {
+    return a + b;
+  }
+};
+
+/// The larger of two values, or NaN if either is.
+struct Larger {
+  template <class T>
+  TAUT_FN T operator()(const T& a, const T& b) const {
+    return (a < b || b != b) ? b : a;
+  }
+};
+
+struct Smaller {
+  template <class T>
+  TAUT_FN T operator()(const T& a, const T& b) const {
+    return b < a ? b : a;
+  }
+};
+
+/// Combines records that know how, through a static `merge`.
+struct Merge {
+  template <class T>
+  TAUT_FN T operator()(const T& a, const T& b) const {
+    return T::merge(a, b);
+  }
+};
+
+namespace pass {
+
+template <class T>
+struct Fill {
+  T value;
+  T* out;
+  TAUT_FN void operator()(int i) const { out[i] = value; }
+};
+
+template <class T>
+struct Copy {
+  const T* in;
+  T* out;
+  TAUT_FN void operator()(int i) const { out[i] = in[i]; }
+};
+
+/// out = a x + b y
+template <class T>
+struct Combine {
+  T a;
+  const T* x;
+  T b;
+  const T* y;
+  T* out;
+  TAUT_FN void operator()(int i) const { out[i] = a * x[i] + b * y[i]; }
+};
+
+}  // namespace pass
+
+template <class S>
+concept Space = std::copyable<S> && requires(const S& space, pass::Fill<int> f, int (*g)(int), void (*h)()) {
+  { space.size() } -> std::convertible_to<int>;
+  { space.global_size() } -> std::convertible_to<long long>;
+  { space.offset() } -> std::convertible_to<long long>;
+  { space.template allocate<int>() } -> std::same_as<typename S::template Array<int>>;
+  space.for_each(f);
+  { space.reduce(0, Sum{}, g) } -> std::same_as<int>;
+  space.once(h);
+};
+
+/// A space whose size is known at compile time.
+template <class S>
+concept StaticSpace = Space<S> && requires { S::extent; };
+
+template <class S, class T>
+using ArrayOf = typename S::template Array<T>;
+
+}  // namespace taut
+TAUT_SHARED_END

@@ -1,0 +1,35 @@
+find_package(doctest REQUIRED)
+
+add_library(test_main OBJECT main.cpp)
+target_link_libraries(test_main PUBLIC doctest::doctest taut_core fmt::fmt)
+target_include_directories(test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+
+function(taut_test name)
+  add_executable(test_${name} ${ARGN})
+  target_link_libraries(test_${name} PRIVATE test_main)
+  add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+if(TAUT_CUDA)
+  add_library(gpu_test_main OBJECT gpu_main.cpp)
+  target_link_libraries(gpu_test_main PUBLIC doctest::doctest taut::taut fmt::fmt)
+  target_include_directories(gpu_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_definitions(gpu_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+endif()
+
+# A test that needs a GPU, and reports as skipped without one.
+function(taut_gpu_test name)
+  if(TAUT_CUDA)
+    add_executable(test_${name} ${ARGN})
+    target_link_libraries(test_${name} PRIVATE gpu_test_main)
+    add_test(NAME ${name} COMMAND test_${name})
+    set_tests_properties(${name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
+  endif()
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite ${suites})
+  cmake_path(GET suite PARENT_PATH directory)
+  add_subdirectory(${directory})
+endforeach()
