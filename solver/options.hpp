@@ -1,0 +1,73 @@
+#pragma once
+
+#include <taut/solver/model/members.hpp>
+#include <taut/solver/stats.hpp>
+
+#include <cstddef>
+#include <functional>
+#include <initializer_list>
+#include <utility>
+#include <vector>
+
+namespace taut {
+
+/// One number for all components, or a list with one for each.
+class Tolerance {
+ public:
+  Tolerance(double all) : all_(all) {}
+  Tolerance(std::vector<double> each) : each_(std::move(each)), is_list_(true) {}
+  Tolerance(std::initializer_list<double> each) : each_(each), is_list_(true) {}
+
+  double operator[](std::size_t i) const { return is_list_ ? each_[i] : all_; }
+  bool is_list() const { return is_list_; }
+  const std::vector<double>& list() const { return each_; }
+
+ private:
+  double all_ = 0;
+  std::vector<double> each_;
+  bool is_list_ = false;
+};
+
+/// One reported time, in host memory that is valid during the call.
+struct Row {
+  double t;
+  View<const double> y;
+  View<const double> out;
+};
+
+/// What a solution stores of the rows that are reported.
+enum class Keep {
+  everything,
+  outputs,   ///< the model's outputs in place of the state
+  last_row,  ///< so that memory does not grow with the run
+};
+
+struct Options {
+  double rtol = 1e-6;
+  Tolerance atol = 1e-10;
+  /// Times to report, in the order met. With none, every step is reported.
+  std::vector<double> save_at{};
+  /// Times at which f is discontinuous, or `on_jump` acts. The method restarts at each.
+  std::vector<double> jumps{};
+  /// Times at which f has a kink, such as the points of a measured input. A step ends on each.
+  std::vector<double> knots{};
+  LinearOptions linear{};
+  long long max_steps = 5'000'000;
+  double first_step = 0;  ///< 0: estimated
+  double max_step = 0;    ///< 0: no limit
+  /// Components that may not become negative.
+  std::vector<int> nonnegative{};
+  /// If positive, the solve stops once the state has stayed within its tolerance for this long.
+  double steady_time = 0;
+  /// Keeps each step's interpolant, for `Solution::at`.
+  bool dense = false;
+  /// Records the state just before each jump, in `Solution::jumps`.
+  bool record_jumps = false;
+  Keep keep = Keep::everything;
+  /// Sees each row as it is reported, and cancels the solve by returning `taut::stop`.
+  std::function<Action(const Row&)> observer{};
+  /// The most that a solution may store. 0: a quarter of the machine's memory.
+  std::size_t max_output_bytes = 0;
+};
+
+}  // namespace taut
