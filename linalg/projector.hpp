@@ -1,0 +1,42 @@
+// Stores a matrix-vector product and, in the same pass, takes the inner products that a Krylov method needs.
+#pragma once
+
+#include <taut/linalg/portability.hpp>
+
+namespace taut {
+
+/// Inner products of a product `out`, a `shadow` vector and a `residual`.
+struct Projections {
+  double shadow_out = 0;
+  double shadow_residual = 0;
+  double out_out = 0;       ///< weighted
+  double out_residual = 0;  ///< weighted
+
+  TAUT_FN static Projections merge(const Projections& a, const Projections& b) {
+    return {a.shadow_out + b.shadow_out, a.shadow_residual + b.shadow_residual, a.out_out + b.out_out,
+            a.out_residual + b.out_residual};
+  }
+};
+
+/// With `shadow` set it finds `shadow_out`; with `residual` and `weight` too, all the projections.
+struct Projector {
+  double* out;
+  const double* shadow = nullptr;
+  const double* residual = nullptr;
+  const double* weight = nullptr;
+
+  TAUT_FN Projections operator()(int i, double product) const {
+    Projections sums;
+    if (shadow != nullptr) sums.shadow_out = shadow[i] * product;
+    if (residual != nullptr) {
+      const double weighted = product * weight[i] * weight[i];
+      sums.shadow_residual = shadow[i] * residual[i];
+      sums.out_out = weighted * product;
+      sums.out_residual = weighted * residual[i];
+    }
+    out[i] = product;
+    return sums;
+  }
+};
+
+}  // namespace taut

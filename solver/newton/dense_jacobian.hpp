@@ -1,0 +1,93 @@
+#pragma once
+
+#include <taut/solver/newton/linearization.hpp>
+
+namespace taut::detail {
+
+struct SeedColumn {
+  int column;
+  const double* step;
+  double* seed;
+  TAUT_FN void operator()(int i) const { seed[i] = i != column ? 0 : step != nullptr ? step[i] : 1; }
+};
+
+struct DivideByStep {
+  const double* step;
+  double* column;
+  TAUT_FN void operator()(int i) const { column[i] /= *step; }
+};
+
+struct DropNonFinite {
+  double* values;
+  TAUT_HD void operator()(int k) const { values[k] = ad::finite_or_zero(values[k]); }
+};
+
+struct AddOne {
+  std::ptrdiff_t stride;
+  double* values;
+  TAUT_FN void operator()(int i) const { values[i * stride] += 1; }
+};
+
+struct Scale {
+  double factor;
+  const double* in;
+  double* out;
+  TAUT_FN void operator()(int k) const { out[k] = factor * in[k]; }
+};
+
+/// J and M in full, by columns.
+template <Space S>
+class DenseJacobian {
+ public:
+  /// The entries are counted in an int.
+  static constexpr int max_size = 46'340;
+
+  explicit DenseJacobian(const Linearization<S>& model)
+      : space_(model.space()),
+        entries_(space_.resized(space_.size() * space_.size())),
+        jacobian_(doubles(entries_)),
+        mass_(doubles(entries_, model.form().implicit())),
+        seed_(doubles(space_)) {}
+
+  void assemble(Linearization<S>& model, Stats& stats) {
+    if (model.form().own_jacobian) {
+      std::vector<double> values(entries_.size());
+      model.passes().write_jacobian(model.host_site(), {space_.size(), values.data()});
+      space_.from_host(values.data(), jacobian_.data(), values.size());
+      entries_.for_each(DropNonFinite{jacobian_.data()});
+    } else if (model.form().by_rows) {
+      model.passes().differentiate(model.site(), {entries_.size(), jacobian_.data()});
+    } else {
+      assemble_columns(model, Part::jacobian, jacobian_.data(), stats);
+    }
+    if (model.form().implicit()) assemble_columns(model, Part::mass, mass_.data(), stats);
+  }
+
+  /// out = M - gamma J
+  void combine(double gamma, double* out) const {
+    if (mass_.size() > 0) {
+      entries_.for_each(pass::Combine<double>{1, mass_.data(), -gamma, jacobian_.data(), out});
+    } else {
+      entries_.for_each(Scale{-gamma, jacobian_.data(), out});
+      space_.for_each(AddOne{space_.size() + 1, out});
+    }
+  }
+
+ private:
+  void assemble_columns(Linearization<S>& model, Part part, double* column, Stats& stats) {
+    const double* step = model.steps(part);
+    for (int j = 0; j < space_.size(); ++j, column += space_.size()) {
+      space_.for_each(SeedColumn{j, step, seed_.data()});
+      model.multiply_seed(part, seed_.data(), column, stats);
+      if (step != nullptr) space_.for_each(DivideByStep{step + j, column});
+    }
+  }
+
+  S space_;
+  S entries_;
+  ArrayOf<S, double> jacobian_;
+  ArrayOf<S, double> mass_;
+  ArrayOf<S, double> seed_;
+};
+
+}  // namespace taut::detail

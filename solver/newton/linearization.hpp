@@ -1,0 +1,240 @@
+// A model frozen at a point: products with its M and J, exact where it takes dual numbers.
+#pragma once
+
+#include <taut/solver/newton/model_passes.hpp>
+#include <taut/solver/newton/newton_system.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <vector>
+
+namespace taut::detail {
+
+/// Owns an object through its base class, and copies it with `clone`.
+template <class T>
+class Cloned : public std::unique_ptr<T> {
+ public:
+  Cloned() = default;
+  template <class U>
+  Cloned(std::unique_ptr<U> object) : std::unique_ptr<T>(std::move(object)) {}
+  Cloned(const Cloned& other) : std::unique_ptr<T>(other ? other->clone() : nullptr) {}
+  Cloned(Cloned&&) noexcept = default;
+  Cloned& operator=(Cloned other) noexcept {
+    this->swap(other);
+    return *this;
+  }
+  ~Cloned() = default;
+};
+
+template <Space S>
+ArrayOf<S, double> doubles(const S& space, bool wanted = true) {
+  return wanted ? space.template allocate<double>() : ArrayOf<S, double>();
+}
+
+template <Space S, class T>
+ArrayOf<S, T> upload(const S& space, const std::vector<T>& elements) {
+  auto array = space.resized(static_cast<int>(elements.size())).template allocate<T>();
+  space.from_host(elements.data(), array.data(), elements.size());
+  return array;
+}
+
+template <Space S, class T>
+std::vector<T> download(const S& space, const T* elements, std::size_t count) {
+  std::vector<T> copy(count);
+  space.to_host(elements, copy.data(), count);
+  return copy;
+}
+
+/// A site and its arrays in host memory.
+struct HostSite {
+  double t;
+  std::vector<double> y;
+  std::vector<double> yp;
+  std::vector<double> p;
+  operator Site() const { return {t, y.data(), yp.data(), {p.data(), static_cast<int>(p.size())}}; }
+};
+
+struct KeepPoint {
+  int size;
+  Point<double> from;
+  View<const double> from_p;
+  double* y;
+  double* yp;
+  double* p;
+  TAUT_FN void operator()(int i) const {
+    if (i < from_p.size()) p[i] = from_p[i];
+    if (i >= size) return;
+    y[i] = from.y[i];
+    if (yp != nullptr) yp[i] = from.yp[i];
+  }
+};
+
+/// The step of a difference quotient is the root of the rounding error times a large component, and the
+/// tolerance itself for one near zero (as in IDA), where it must show beside the other terms of a sum.
+struct ChooseStep {
+  const double* y;
+  const double* weight;
+  double* step;
+  TAUT_HD void operator()(int i) const {
+    const double size = std::fabs(y[i]);
+    step[i] = 1.5e-8 * size + 1 / (weight[i] * std::sqrt(1 + size * weight[i]));
+  }
+};
+
+/// F is nearly always linear in y', so a long step does no harm, and it must show beside F's other terms.
+struct ChooseRateStep {
+  Point<double> at;
+  double largest_term;
+  double* step;
+  TAUT_HD void operator()(int i) const {
+    step[i] = 1e-6 * (std::fabs(at.yp[i]) + std::fabs(at.y[i]) + 1 / at.weight[i] + largest_term);
+  }
+};
+
+struct TermSize {
+  const double* residual;
+  const double* yp;
+  TAUT_HD double operator()(int i) const { return std::fabs(residual[i]) + 1e-3 * std::fabs(yp[i]); }
+};
+
+struct SquaredRatio {
+  const double* v;
+  const double* step;
+  TAUT_FN double operator()(int i) const { return (v[i] / step[i]) * (v[i] / step[i]); }
+};
+
+struct ProjectQuotient {
+  double mass;
+  const double* mass_v;
+  double scale;
+  const double* shifted;
+  const double* value;
+  Projector projector;
+  TAUT_HD Projections operator()(int i) const {
+    return projector(i, mass * mass_v[i] + ad::finite_or_zero(scale * (shifted[i] - value[i])));
+  }
+};
+
+template <Space S>
+class Linearization {
+ public:
+  Linearization(const S& space, std::unique_ptr<ModelPasses<S>> passes, const NewtonSetup& setup)
+      : space_(space),
+        passes_(std::move(passes)),
+        form_(passes_->form()),
+        y_(doubles(space)),
+        yp_(doubles(space, form_.residual)),
+        p_(doubles(space.resized(static_cast<int>(setup.p.size())))),
+        mass_v_(doubles(space, form_.mass)),
+        value_(doubles(space, !form_.differentiable)),
+        step_(doubles(space, !form_.differentiable)),
+        rate_step_(doubles(space, !form_.differentiable && form_.residual)),
+        shifted_y_(doubles(space, !form_.differentiable)),
+        shifted_yp_(doubles(space, !form_.differentiable && form_.residual)),
+        shifted_value_(doubles(space, !form_.differentiable)) {}
+
+  const S& space() const { return space_; }
+  const ModelForm& form() const { return form_; }
+  ModelPasses<S>& passes() { return *passes_; }
+  Site site() const { return {t_, y_.data(), yp_.data(), {p_.data(), static_cast<int>(p_.size())}}; }
+
+  HostSite host_site() const {
+    return {t_, download(space_, y_.data(), y_.size()), download(space_, yp_.data(), yp_.size()),
+            download(space_, p_.data(), p_.size())};
+  }
+
+  void move_to(const double* p, const Point<double>& at, Stats& stats) {
+    const int parameters = static_cast<int>(p_.size());
+    t_ = at.t;
+    space_.resized(std::max(space_.size(), parameters))
+        .for_each(KeepPoint{
+            space_.size(), at, {p, parameters}, y_.data(), form_.residual ? yp_.data() : nullptr, p_.data()});
+    if (form_.differentiable) return;
+    has_value_ = false;
+    space_.for_each(ChooseStep{at.y, at.weight, step_.data()});
+    if (form_.residual) {
+      const double largest_term = space_.reduce(0.0, Larger{}, TermSize{value(stats), at.yp});
+      space_.for_each(ChooseRateStep{at, largest_term, rate_step_.data()});
+    }
+  }
+
+  /// The product with any vector. Its result must not overlap the vector.
+  Projections multiply(const Product& product, const Projector& projector, Stats& stats) {
+    if (form_.differentiable) return passes_->multiply(site(), product, mass_times(product), projector);
+    const double length =
+        std::sqrt(space_.reduce(0.0, Sum{}, SquaredRatio{product.v, step_.data()}) / space_.size());
+    const double rate = form_.residual ? std::fabs(product.jacobian) : 1;
+    return quotient(product, length * rate > 0 ? 1 / (length * rate) : 1, projector, stats);
+  }
+
+  /// What the nonzero components of a seed must be, or null if any size will do.
+  const double* steps(Part part) const {
+    if (form_.differentiable || (part == Part::mass && form_.mass)) return nullptr;
+    return part == Part::mass ? rate_step_.data() : step_.data();
+  }
+
+  /// The product of one part with a vector made of `steps`.
+  void multiply_seed(Part part, const double* seed, double* out, Stats& stats) {
+    if (part == Part::mass && form_.mass) return passes_->multiply_mass(site(), seed, out);
+    const Product product{part == Part::mass ? 1.0 : 0.0, part == Part::mass ? 0.0 : 1.0, seed};
+    if (form_.differentiable) {
+      passes_->multiply(site(), product, seed, {out});
+    } else {
+      quotient(product, 1, {out}, stats);
+    }
+  }
+
+  void evaluate(const Site& at, double* out, Stats& stats) {
+    passes_->evaluate(at, out);
+    ++stats.rhs_calls;
+  }
+
+ private:
+  const double* value(Stats& stats) {
+    if (!has_value_) evaluate(site(), value_.data(), stats);
+    has_value_ = true;
+    return value_.data();
+  }
+
+  const double* mass_times(const Product& product) {
+    if (!form_.mass || product.mass == 0) return product.v;
+    passes_->multiply_mass(site(), product.v, mass_v_.data());
+    return mass_v_.data();
+  }
+
+  /// The product by a difference over `length` times the vector.
+  Projections quotient(const Product& product, double length, const Projector& projector, Stats& stats) {
+    using Shift = pass::Combine<double>;
+    const double rate = form_.residual ? -product.jacobian : 1;
+    // A shift by a seed is upwards, since f may be undefined below zero.
+    if (rate < 0) length = -length;
+    space_.for_each(Shift{1, y_.data(), length * rate, product.v, shifted_y_.data()});
+    if (form_.residual)
+      space_.for_each(Shift{1, yp_.data(), length * product.mass, product.v, shifted_yp_.data()});
+    evaluate({t_, shifted_y_.data(), shifted_yp_.data(), site().p}, shifted_value_.data(), stats);
+    return space_.reduce(Projections{}, Merge{},
+                         ProjectQuotient{form_.residual ? 0 : product.mass, mass_times(product),
+                                         (form_.residual ? 1 : product.jacobian) / length,
+                                         shifted_value_.data(), value(stats), projector});
+  }
+
+  S space_;
+  Cloned<ModelPasses<S>> passes_;
+  ModelForm form_;
+  double t_ = 0;
+  ArrayOf<S, double> y_;
+  ArrayOf<S, double> yp_;
+  ArrayOf<S, double> p_;
+  ArrayOf<S, double> mass_v_;
+  // For finite differences.
+  bool has_value_ = false;
+  ArrayOf<S, double> value_;
+  ArrayOf<S, double> step_;
+  ArrayOf<S, double> rate_step_;
+  ArrayOf<S, double> shifted_y_;
+  ArrayOf<S, double> shifted_yp_;
+  ArrayOf<S, double> shifted_value_;
+};
+
+}  // namespace taut::detail

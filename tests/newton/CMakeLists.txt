@@ -1,0 +1,1 @@
+taut_test(newton systems.cpp)
