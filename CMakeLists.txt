@@ -61,6 +61,7 @@ target_link_libraries(taut INTERFACE taut_core)
 
 add_subdirectory(linalg)
 add_subdirectory(solver)
+add_subdirectory(problems)
 if(TAUT_CUDA)
   add_subdirectory(gpu)
 endif()

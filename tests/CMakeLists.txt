@@ -1,7 +1,7 @@
 find_package(doctest REQUIRED)
 
 add_library(test_main OBJECT main.cpp)
-target_link_libraries(test_main PUBLIC doctest::doctest taut_core fmt::fmt)
+target_link_libraries(test_main PUBLIC doctest::doctest taut_core taut_problems fmt::fmt)
 target_include_directories(test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
@@ -13,7 +13,7 @@ endfunction()
 
 if(TAUT_CUDA)
   add_library(gpu_test_main OBJECT gpu_main.cpp)
-  target_link_libraries(gpu_test_main PUBLIC doctest::doctest taut::taut fmt::fmt)
+  target_link_libraries(gpu_test_main PUBLIC doctest::doctest taut::taut taut_problems fmt::fmt)
   target_include_directories(gpu_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_compile_definitions(gpu_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 endif()
