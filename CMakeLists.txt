@@ -30,6 +30,8 @@ endif()
 find_package(fmt REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(LAPACK REQUIRED)
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+find_package(KLU REQUIRED)
 
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow>"
@@ -53,7 +55,7 @@ target_compile_options(taut_core PUBLIC
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno>"
   "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-invalid-constexpr;-Wno-pass-failed>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Xcompiler=-fno-math-errno>")
-target_link_libraries(taut_core PRIVATE fmt::fmt OpenMP::OpenMP_CXX LAPACK::LAPACK)
+target_link_libraries(taut_core PRIVATE fmt::fmt OpenMP::OpenMP_CXX LAPACK::LAPACK KLU::KLU)
 
 add_library(taut INTERFACE)
 add_library(taut::taut ALIAS taut)

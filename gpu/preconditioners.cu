@@ -1,0 +1,8 @@
+#include <taut/gpu/cuda_space.cuh>
+#include <taut/linalg/preconditioners/block_jacobi.hpp>
+
+namespace taut {
+
+template std::unique_ptr<SparsePreconditioner<CudaSpace>> block_jacobi(const CsrMatrix<double, CudaSpace>&);
+
+}  // namespace taut
