@@ -1,0 +1,27 @@
+// The grids of smoothed aggregation, chosen on the host. Vanek, Mandel & Brezina, Computing 56 (1996)
+// 179-196; the restriction for unsymmetric matrices is that of Sala & Tuminaro, SISC 31 (2008) 143-166.
+#pragma once
+
+#include <taut/linalg/preconditioners/cells.hpp>
+
+#include <vector>
+
+namespace taut::detail {
+
+/// A map between the cells of two grids, the same for every species.
+struct Transfer {
+  SparsePattern pattern;
+  std::vector<double> weights;
+};
+
+struct Grid {
+  SparsePattern links;     ///< the other cells that each cell's equations reach
+  Transfer prolongation;   ///< P, from the next grid; it has no columns on the last
+  Transfer restriction;    ///< R, of residuals that have been divided by their diagonal blocks
+  SparsePattern half_way;  ///< the pattern of A P
+};
+
+/// From the finest to the coarsest. Only the ratios of the couplings between cells, within each row, matter.
+std::vector<Grid> choose_grids(const SparsePattern& pattern, const std::vector<double>& values, Cells cells);
+
+}  // namespace taut::detail
