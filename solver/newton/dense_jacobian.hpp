@@ -2,7 +2,7 @@
 
 #include <taut/solver/newton/linearization.hpp>
 
-namespace taut::detail {
+namespace taut::newton {
 
 struct SeedColumn {
   int column;
@@ -39,9 +39,6 @@ struct Scale {
 template <Space S>
 class DenseJacobian {
  public:
-  /// The entries are counted in an int.
-  static constexpr int max_size = 46'340;
-
   explicit DenseJacobian(const Linearization<S>& model)
       : space_(model.space()),
         entries_(space_.resized(space_.size() * space_.size())),
@@ -50,6 +47,7 @@ class DenseJacobian {
         seed_(doubles(space_)) {}
 
   void assemble(Linearization<S>& model, Stats& stats) {
+    ++stats.jacobians;
     if (model.form().own_jacobian) {
       std::vector<double> values(entries_.size());
       model.passes().write_jacobian(model.host_site(), {space_.size(), values.data()});
@@ -90,4 +88,4 @@ class DenseJacobian {
   ArrayOf<S, double> seed_;
 };
 
-}  // namespace taut::detail
+}  // namespace taut::newton

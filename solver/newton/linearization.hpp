@@ -1,7 +1,8 @@
 // A model frozen at a point: products with its M and J, exact where it takes dual numbers.
 #pragma once
 
-#include <taut/solver/newton/model_passes.hpp>
+#include <taut/linalg/sparse_matrix.hpp>
+#include <taut/solver/newton/erased_passes.hpp>
 #include <taut/solver/newton/newton_system.hpp>
 
 #include <algorithm>
@@ -9,7 +10,10 @@
 #include <memory>
 #include <vector>
 
-namespace taut::detail {
+namespace taut::newton {
+
+using detail::download;
+using detail::upload;
 
 /// Owns an object through its base class, and copies it with `clone`.
 template <class T>
@@ -32,20 +36,6 @@ ArrayOf<S, double> doubles(const S& space, bool wanted = true) {
   return wanted ? space.template allocate<double>() : ArrayOf<S, double>();
 }
 
-template <Space S, class T>
-ArrayOf<S, T> upload(const S& space, const std::vector<T>& elements) {
-  auto array = space.resized(static_cast<int>(elements.size())).template allocate<T>();
-  space.from_host(elements.data(), array.data(), elements.size());
-  return array;
-}
-
-template <Space S, class T>
-std::vector<T> download(const S& space, const T* elements, std::size_t count) {
-  std::vector<T> copy(count);
-  space.to_host(elements, copy.data(), count);
-  return copy;
-}
-
 /// A site and its arrays in host memory.
 struct HostSite {
   double t;
@@ -61,11 +51,13 @@ struct KeepPoint {
   View<const double> from_p;
   double* y;
   double* yp;
+  double* weight;
   double* p;
   TAUT_FN void operator()(int i) const {
     if (i < from_p.size()) p[i] = from_p[i];
     if (i >= size) return;
     y[i] = from.y[i];
+    weight[i] = from.weight[i];
     if (yp != nullptr) yp[i] = from.yp[i];
   }
 };
@@ -125,6 +117,7 @@ class Linearization {
         form_(passes_->form()),
         y_(doubles(space)),
         yp_(doubles(space, form_.residual)),
+        weight_(doubles(space)),
         p_(doubles(space.resized(static_cast<int>(setup.p.size())))),
         mass_v_(doubles(space, form_.mass)),
         value_(doubles(space, !form_.differentiable)),
@@ -137,19 +130,27 @@ class Linearization {
   const S& space() const { return space_; }
   const ModelForm& form() const { return form_; }
   ModelPasses<S>& passes() { return *passes_; }
+  const double* weight() const { return weight_.data(); }
   Site site() const { return {t_, y_.data(), yp_.data(), {p_.data(), static_cast<int>(p_.size())}}; }
 
   HostSite host_site() const {
-    return {t_, download(space_, y_.data(), y_.size()), download(space_, yp_.data(), yp_.size()),
-            download(space_, p_.data(), p_.size())};
+    const auto copy = [&](const auto& array) {
+      return download(space_, array.data(), static_cast<int>(array.size()));
+    };
+    return {t_, copy(y_), copy(yp_), copy(p_)};
   }
 
   void move_to(const double* p, const Point<double>& at, Stats& stats) {
     const int parameters = static_cast<int>(p_.size());
     t_ = at.t;
     space_.resized(std::max(space_.size(), parameters))
-        .for_each(KeepPoint{
-            space_.size(), at, {p, parameters}, y_.data(), form_.residual ? yp_.data() : nullptr, p_.data()});
+        .for_each(KeepPoint{space_.size(),
+                            at,
+                            {p, parameters},
+                            y_.data(),
+                            form_.residual ? yp_.data() : nullptr,
+                            weight_.data(),
+                            p_.data()});
     if (form_.differentiable) return;
     has_value_ = false;
     space_.for_each(ChooseStep{at.y, at.weight, step_.data()});
@@ -190,13 +191,14 @@ class Linearization {
     ++stats.rhs_calls;
   }
 
- private:
+  /// f or F at the point, of a model that is not differentiable.
   const double* value(Stats& stats) {
     if (!has_value_) evaluate(site(), value_.data(), stats);
     has_value_ = true;
     return value_.data();
   }
 
+ private:
   const double* mass_times(const Product& product) {
     if (!form_.mass || product.mass == 0) return product.v;
     passes_->multiply_mass(site(), product.v, mass_v_.data());
@@ -225,6 +227,7 @@ class Linearization {
   double t_ = 0;
   ArrayOf<S, double> y_;
   ArrayOf<S, double> yp_;
+  ArrayOf<S, double> weight_;
   ArrayOf<S, double> p_;
   ArrayOf<S, double> mass_v_;
   // For finite differences.
@@ -237,4 +240,4 @@ class Linearization {
   ArrayOf<S, double> shifted_value_;
 };
 
-}  // namespace taut::detail
+}  // namespace taut::newton

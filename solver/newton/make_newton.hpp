@@ -2,7 +2,7 @@
 #pragma once
 
 #include <taut/solver/model/evaluate.hpp>
-#include <taut/solver/newton/model_passes.hpp>
+#include <taut/solver/newton/erased_passes.hpp>
 #include <taut/solver/newton/newton_system.hpp>
 
 #include <memory>
@@ -10,7 +10,7 @@
 
 TAUT_SHARED_BEGIN
 namespace taut {
-namespace detail {
+namespace newton {
 
 using Input = View<const double>;
 
@@ -243,15 +243,15 @@ class PassesOf final : public ModelPasses<S> {
 
 /// Compiled into the library, for the host and for CUDA.
 template <Space S>
-std::unique_ptr<ErasedNewton<S>> choose_newton(const S& space, std::unique_ptr<ModelPasses<S>> passes,
-                                               const NewtonSetup& setup);
+std::unique_ptr<ErasedNewton<S>> make_ladder(const S& space, std::unique_ptr<ModelPasses<S>> passes,
+                                             const NewtonSetup& setup);
 
-}  // namespace detail
+}  // namespace newton
 
 /// The Newton system that `setup.options` asks for, with taut's choice for what they leave open.
 template <Space S, Model M>
 std::unique_ptr<ErasedNewton<S>> make_newton(const S& space, const M& model, const NewtonSetup& setup) {
-  return detail::choose_newton<S>(space, std::make_unique<detail::PassesOf<S, M>>(space, model), setup);
+  return newton::make_ladder<S>(space, std::make_unique<newton::PassesOf<S, M>>(space, model), setup);
 }
 
 }  // namespace taut

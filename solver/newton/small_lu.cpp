@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <utility>
 
-namespace taut::detail {
+namespace taut::newton {
 
-SmallLu::SmallLu(int size) : size_(size), matrix_(static_cast<std::size_t>(size) * size), pivots_(size) {}
+SmallLu::SmallLu(const HostSpace& space) : size_(space.size()), matrix_(size_ * size_), pivots_(size_) {}
 
 // The diagonal is left holding the pivots' reciprocals.
 bool SmallLu::factor() {
@@ -53,4 +53,4 @@ void SmallLu::solve(double* __restrict b) const {
   }
 }
 
-}  // namespace taut::detail
+}  // namespace taut::newton

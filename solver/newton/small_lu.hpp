@@ -1,13 +1,17 @@
 #pragma once
 
+#include <taut/linalg/host_space.hpp>
+
 #include <vector>
 
-namespace taut::detail {
+namespace taut::newton {
 
 /// LU with partial pivoting for matrices so small that calling LAPACK would take longer than the work.
 class SmallLu {
  public:
-  explicit SmallLu(int size);
+  static constexpr int max_size = 32;
+
+  explicit SmallLu(const HostSpace& space);
 
   /// By columns. `factor` overwrites it.
   double* matrix() { return matrix_.data(); }
@@ -20,4 +24,4 @@ class SmallLu {
   std::vector<int> pivots_;
 };
 
-}  // namespace taut::detail
+}  // namespace taut::newton

@@ -1,7 +1,7 @@
 // Drives a Newton system directly, on any space, and compares its solutions with ones known beforehand.
 #pragma once
 
-#include <taut/solver/newton/linearization.hpp>
+#include <taut/linalg/sparse_matrix.hpp>
 #include <taut/solver/newton/make_newton.hpp>
 
 #include <doctest/doctest.h>
@@ -53,7 +53,7 @@ struct Fixture {
   std::vector<double> solve(const std::vector<double>& b, double absolute = 1e-3, double relative = 0) {
     auto x = taut::detail::upload(space, b);
     if (!newton->solve(x.data(), {weight.data(), absolute, relative}, stats)) return {};
-    return taut::detail::download(space, x.data(), b.size());
+    return taut::detail::download(space, x.data(), space.size());
   }
 
   double ring_error(bool implicit, double t, double gamma, double absolute = 1e-3, double relative = 0) {

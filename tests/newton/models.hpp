@@ -88,4 +88,24 @@ struct WithJacobian : Base {
   }
 };
 
+/// The inverse of the diagonal, as the model's own preconditioner.
+struct PreconditionedRows : Rows {
+  TAUT_FN double precondition_row(int i, double t, auto y, auto p, double gamma, auto r) const {
+    return r[i] / (1 + gamma * (2 * p[0] + 3 * (1 + t) * y[i] * y[i]));
+  }
+};
+
+/// The same, with a set-up whose results the model keeps.
+struct Prepared : Legacy {
+  std::vector<double> diagonal;
+
+  void prepare_preconditioner(double t, In y, In p, double gamma) {
+    diagonal.resize(size);
+    for (int i = 0; i < size; ++i) diagonal[i] = 1 + gamma * (2 * p[0] + 3 * (1 + t) * y[i] * y[i]);
+  }
+  void precondition(double /*t*/, In /*y*/, In /*p*/, double /*gamma*/, In r, std::span<double> z) const {
+    for (int i = 0; i < size; ++i) z[i] = r[i] / diagonal.at(i);
+  }
+};
+
 }  // namespace ring

@@ -1,16 +1,24 @@
 #include <taut/linalg/host_space.hpp>
 
-#include "fixture.hpp"
+#include "suite.hpp"
 
-using Host = Fixture<taut::HostSpace>;
+using taut::HostSpace;
 
-TEST_CASE_TEMPLATE("every form of model gives the same Newton system", M, ring::Rows, ring::Whole, ring::Mass,
+TEST_CASE_TEMPLATE("every solver solves every form of model", M, ring::Rows, ring::Whole, ring::Mass,
                    ring::Residual, ring::Legacy, ring::LegacyMass, ring::LegacyResidual,
-                   ring::WithJacobian<ring::Legacy>) {
-  M model{};
-  model.size = 10;
-  Host system(model, {});
-  const bool exact = taut::Differentiable<M> || taut::detail::OwnJacobian<M>;
-  CHECK(system.ring_error(taut::Implicit<M>, 0.5, 0.1) < (exact ? 1e-12 : 1e-5));
-  CHECK((system.stats.rhs_calls == 0) == exact);
+                   ring::WithJacobian<ring::Legacy>, ring::WithJacobian<ring::Mass>) {
+  check_every_choice<HostSpace, M>(taut::Differentiable<M>);
+  Fixture<HostSpace> small(ring_of<M>(10), {});
+  CHECK(small.ring_error(taut::Implicit<M>, 0.5, 0.1) < (taut::Differentiable<M> ? 1e-12 : 1e-5));
+}
+
+TEST_CASE("a tiny gamma does not hide algebraic rows") { check_tiny_gamma<HostSpace>(); }
+TEST_CASE("strong diffusion does not hide the error") { check_strong_diffusion<HostSpace>(); }
+TEST_CASE("a stalled iteration fails, unless taut may try something stronger") {
+  check_stalling<HostSpace>();
+}
+TEST_CASE("a copy is independent, and gives the same bits") { check_copies<HostSpace>(); }
+
+TEST_CASE_TEMPLATE("a model's own preconditioner is used", M, ring::PreconditionedRows, ring::Prepared) {
+  check_own_preconditioner<HostSpace, M>();
 }

@@ -9,7 +9,7 @@
 
 #include <memory>
 
-namespace taut::detail {
+namespace taut::newton {
 
 /// One of the two matrices of M - gamma J.
 enum class Part { jacobian, mass };
@@ -76,4 +76,4 @@ class ModelPasses {
   virtual void precondition(const Site& at, double gamma, const double* r, double* z) = 0;
 };
 
-}  // namespace taut::detail
+}  // namespace taut::newton

@@ -1,0 +1,70 @@
+// What GMRES and BiCGStab share: the operator, the norm, and when to stop.
+#pragma once
+
+#include <taut/linalg/projector.hpp>
+#include <taut/linalg/space.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+
+namespace taut {
+
+/// `a(v, projector)` gives each component of A v to the projector, and returns the merged projections.
+/// To precondition, pass the preconditioned operator and right-hand side.
+template <class A>
+concept LinearOperator = requires(A& a, const double* v, const Projector& projector) {
+  { a(v, projector) } -> std::same_as<Projections>;
+};
+
+/// The parts of the norm max(RMS, max / 4), in which many quiet components cannot hide an active one.
+struct Magnitude {
+  double squares = 0;
+  double largest = 0;
+
+  TAUT_FN static Magnitude of(double weighted) {
+    return {weighted * weighted, weighted < 0 ? -weighted : weighted};
+  }
+  /// NaN travels in `squares`.
+  TAUT_FN static Magnitude merge(const Magnitude& a, const Magnitude& b) {
+    return {a.squares + b.squares, a.largest < b.largest ? b.largest : a.largest};
+  }
+  double norm(long long size) const {
+    return std::max(std::sqrt(squares / static_cast<double>(size)), largest / 4);
+  }
+};
+
+/// The magnitudes of a residual and of its solution.
+struct Progress {
+  Magnitude residual;
+  Magnitude solution;
+
+  TAUT_FN static Progress merge(const Progress& a, const Progress& b) {
+    return {Magnitude::merge(a.residual, b.residual), Magnitude::merge(a.solution, b.solution)};
+  }
+};
+
+/// A solve is done when its error, in the weighted norm, is below `absolute` or `relative` times the
+/// solution.
+struct KrylovGoal {
+  const double* weight;
+  double absolute;
+  double relative = 0;
+  double amplification = 1;  ///< by how much the error may exceed the residual: the norm of the inverse
+  int max_products = 500;
+
+  /// The residual to reach, given the norms of b and of x so far. Their ratio bounds the inverse from below.
+  double residual(double b, double x) const {
+    constexpr double rounding = 1e-15;
+    return std::max(std::max(absolute, relative * x) / std::max(amplification, x / b), rounding * b);
+  }
+};
+
+struct KrylovResult {
+  enum Outcome { converged, stalled, not_finite };
+  Outcome outcome;
+  int products;
+  double growth = 0;  ///< the norm of x over that of b
+};
+
+}  // namespace taut

@@ -1,0 +1,179 @@
+#include <taut/linalg/band_lu.hpp>
+#include <taut/linalg/error.hpp>
+#include <taut/solver/newton/choice.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace taut::newton {
+namespace {
+
+using enum LinearSolver;
+
+constexpr int max_dense_size = 46'340;         // the entries are counted in an int
+constexpr int max_chosen_dense_size = 10'000;  // 800 MB for each matrix
+constexpr int min_matrix_free_size = 4'000;  // on the host, where below it the pattern costs next to nothing
+constexpr double max_factor_entries = 4e8;
+
+bool is_dense(LinearSolver solver) { return solver == dense || solver == dense_qr || solver == dense_svd; }
+bool is_direct(LinearSolver solver) { return is_dense(solver) || solver == band || solver == sparse; }
+
+/// Whether the options leave room for a direct solver.
+bool open_choice(const Situation& s) {
+  return s.asked.solver == automatic && s.asked.products == Products::automatic &&
+         s.asked.preconditioner == Preconditioner::automatic && !s.form.own_preconditioner;
+}
+
+Preconditioner asked_preconditioner(const Situation& s) {
+  const bool own = s.asked.preconditioner == Preconditioner::automatic && s.form.own_preconditioner;
+  return own ? Preconditioner::user : s.asked.preconditioner;
+}
+
+/// Whether a Krylov method can start without the matrix. An implicit model's rows must at least be scaled.
+bool needs_no_matrix(const Situation& s, Preconditioner preconditioner) {
+  const bool stored = s.asked.products == Products::assembled ||
+                      (s.asked.products == Products::automatic && s.form.own_jacobian);
+  return !stored && (preconditioner == Preconditioner::user ||
+                     (preconditioner == Preconditioner::none && !s.form.implicit()));
+}
+
+Rung krylov(const Situation& s, Preconditioner preconditioner, std::optional<Patience> patience = {}) {
+  // BiCGStab's passes are cheap, which pays over many iterations. GMRES needs the fewest, which pays where
+  // each applies a dear preconditioner.
+  const bool weak = preconditioner == Preconditioner::none || preconditioner == Preconditioner::block_jacobi;
+  const LinearSolver solver = s.asked.solver != automatic ? s.asked.solver : weak ? bicgstab : gmres;
+  // On a GPU, running the model again is quicker than reading its Jacobian from memory.
+  const bool matrix_free =
+      needs_no_matrix(s, preconditioner) || (s.on_device && s.form.differentiable && !s.form.own_jacobian);
+  const Products products = s.asked.products != Products::automatic ? s.asked.products
+                            : matrix_free                           ? Products::matrix_free
+                                                                    : Products::assembled;
+  return {solver, preconditioner, products, patience};
+}
+
+/// A direct solver, and its time for one solve in units of one entry of a sparse product.
+struct Direct {
+  Rung rung;
+  double time;
+  double entries;
+};
+
+Direct best_direct(const SparsePattern& pattern, bool order) {
+  constexpr double solves_per_factor = 12;
+  const auto time = [&](const FactorCost& cost, double per_entry, double per_flop) {
+    return per_entry * cost.entries + per_flop * cost.flops / solves_per_factor;
+  };
+  const FactorCost in_band = BandLu::cost(pattern);
+  Direct best{{band}, time(in_band, 0.5, 0.15) + 20.0 * pattern.rows(), in_band.entries};
+  if (!order) return best;
+  SparseLu lu(pattern);
+  const FactorCost cost = lu.cost();
+  if (const double sparse_time = time(cost, 1, 0.5) + 8.0 * pattern.rows(); sparse_time < best.time) {
+    best = {{.solver = sparse, .ordering = std::move(lu)}, sparse_time, cost.entries};
+  }
+  return best;
+}
+
+Rung host_rung(const Situation& s, const SparsePattern& pattern, Preconditioner tried) {
+  const bool first = tried == Preconditioner::none;
+  const Preconditioner next = first ? Preconditioner::ilu : Preconditioner::multigrid;
+  Patience patience = first ? Patience{8, 30} : Patience{30, 300};
+  if (!open_choice(s)) return first ? krylov(s, next, patience) : krylov(s, next);
+
+  const bool last = tried == Preconditioner::multigrid;
+  Direct direct = best_direct(pattern, last || s.size < min_matrix_free_size);
+  const double iteration = (first ? 2.5 : 7.0) * pattern.nonzeros() + 10.0 * s.size;
+  const double iterations = direct.time / iteration;
+  if (last && direct.entries > max_factor_entries) return krylov(s, next);
+  if (last || iterations < 4) return std::move(direct.rung);
+  patience.per_solve = static_cast<int>(std::min<double>(patience.per_solve, iterations));
+  return krylov(s, next, patience);
+}
+
+Rung device_rung(const Situation& s, Preconditioner tried) {
+  if (tried == Preconditioner::none) return krylov(s, Preconditioner::block_jacobi, Patience{40, 100});
+  if (!open_choice(s) || s.size > max_chosen_dense_size) return krylov(s, Preconditioner::multigrid);
+  return tried == Preconditioner::multigrid ? Rung{dense}
+                                            : krylov(s, Preconditioner::multigrid, Patience{60, 600});
+}
+
+Rung dense_pattern_rung(const Situation& s) {
+  if (open_choice(s) && s.size <= max_chosen_dense_size) return {dense};
+  const Preconditioner asked = asked_preconditioner(s);
+  if (!is_direct(s.asked.solver) && asked == Preconditioner::automatic &&
+      needs_no_matrix(s, Preconditioner::none)) {
+    return krylov(s, Preconditioner::none);
+  }
+  throw InputError(fmt::format(
+      "the Jacobian of these {} equations is too dense to be stored as a sparse matrix; set Options::linear "
+      "to LinearSolver::dense, or give the model a `precondition` member and use Products::matrix_free",
+      s.size));
+}
+
+}  // namespace
+
+void check_options(const Situation& s) {
+  const auto [solver, preconditioner, products] = s.asked;
+  if (solver == unrolled || solver == none) {
+    throw InputError("LinearSolver::unrolled and LinearSolver::none are only reported; ask for `automatic`");
+  }
+  if (is_direct(solver) && preconditioner != Preconditioner::automatic &&
+      preconditioner != Preconditioner::none) {
+    throw InputError(
+        "a direct linear solver takes no preconditioner; leave it out, or ask for gmres or bicgstab");
+  }
+  if (is_direct(solver) && products == Products::matrix_free) {
+    throw InputError(
+        "a direct linear solver cannot be matrix_free; leave that out, or ask for gmres or bicgstab");
+  }
+  if (s.on_device && (solver == band || solver == sparse)) {
+    throw InputError(
+        "the band and sparse linear solvers run only on the CPU; on the GPU ask for gmres or dense");
+  }
+  if (s.on_device && preconditioner == Preconditioner::ilu) {
+    throw InputError(
+        "the ilu preconditioner runs only on the CPU; on the GPU ask for multigrid or block_jacobi");
+  }
+  if (preconditioner == Preconditioner::user && !s.form.own_preconditioner) {
+    throw InputError(
+        fmt::format("Preconditioner::user needs a model with `precondition_row` or `{}`; add one",
+                    s.on_device ? "launch_precondition" : "precondition"));
+  }
+  if (is_dense(solver) && s.size > max_dense_size) {
+    throw InputError(
+        fmt::format("a dense linear solver takes at most {} equations, not {}; ask for `automatic`",
+                    max_dense_size, s.size));
+  }
+}
+
+std::optional<Rung> opening_rung(const Situation& s) {
+  if (is_dense(s.asked.solver)) return Rung{s.asked.solver};
+  if (is_direct(s.asked.solver)) return {};
+  // Probing for a pattern takes as many calls as a small dense Jacobian.
+  const int small = s.on_device ? 256 : s.form.differentiable ? 32 : 64;
+  if (open_choice(s) && s.size <= small) return Rung{dense};
+  const Preconditioner asked = asked_preconditioner(s);
+  if (needs_no_matrix(s, asked)) return krylov(s, asked);
+  if (asked != Preconditioner::automatic || !needs_no_matrix(s, Preconditioner::none)) return {};
+  // A pattern is found on the host, in the time that a GPU takes for thousands of products.
+  if (s.on_device) return krylov(s, Preconditioner::none, Patience{100, 500});
+  if (s.size >= min_matrix_free_size) return krylov(s, Preconditioner::none, Patience{12, 60});
+  return {};
+}
+
+std::size_t max_entries(const Situation& s) {
+  const auto size = static_cast<std::size_t>(s.size);
+  const std::size_t affordable = std::min((std::size_t{1} << 22U) + 256 * size, std::size_t{1} << 29U);
+  return open_choice(s) ? std::min(affordable, size * size / 4) : affordable;
+}
+
+Rung next_rung(const Situation& s, const SparsePattern* pattern, Preconditioner tried) {
+  if (pattern == nullptr) return dense_pattern_rung(s);
+  if (s.asked.solver == band) return {band};
+  if (s.asked.solver == sparse) return {.solver = sparse, .ordering = SparseLu(*pattern)};
+  if (asked_preconditioner(s) != Preconditioner::automatic) return krylov(s, asked_preconditioner(s));
+  return s.on_device ? device_rung(s, tried) : host_rung(s, *pattern, tried);
+}
+
+}  // namespace taut::newton

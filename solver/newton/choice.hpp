@@ -1,0 +1,47 @@
+// The choice of a linear solver: a ladder that starts with the cheapest to set up, and is climbed when
+// iterating costs more than the next rung would.
+#pragma once
+
+#include <taut/linalg/sparse_lu.hpp>
+#include <taut/solver/newton/erased_passes.hpp>
+#include <taut/solver/stats.hpp>
+
+#include <cstddef>
+#include <optional>
+
+namespace taut::newton {
+
+struct Situation {
+  int size;
+  bool on_device;
+  ModelForm form;
+  LinearOptions asked;
+};
+
+/// When to give up on a Krylov method, counted in products.
+struct Patience {
+  int per_solve;  ///< what a solve on the next rung is worth
+  int in_all;     ///< how far the solves may exceed that: about what the next rung takes to set up
+};
+
+struct Rung {
+  LinearSolver solver;
+  Preconditioner preconditioner = Preconditioner::none;
+  Products products = Products::assembled;
+  std::optional<Patience> patience = {};  ///< none on the last rung
+  std::optional<SparseLu> ordering = {};  ///< for `sparse`
+};
+
+/// Throws an InputError for options that contradict each other, the model or the device.
+void check_options(const Situation& situation);
+
+/// The first rung, if it can be chosen without knowing the pattern.
+std::optional<Rung> opening_rung(const Situation& situation);
+
+/// A pattern with more entries counts as dense.
+std::size_t max_entries(const Situation& situation);
+
+/// The rung above the one that used `tried`. The pattern is null if it is dense.
+Rung next_rung(const Situation& situation, const SparsePattern* pattern, Preconditioner tried);
+
+}  // namespace taut::newton

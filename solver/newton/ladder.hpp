@@ -1,0 +1,134 @@
+// The Newton system of run-time size: a linearized model, and the stage of the present rung. Only the file
+// that instantiates it for a space includes this.
+#pragma once
+
+#include <taut/solver/newton/krylov_stage.hpp>
+#include <taut/solver/newton/make_newton.hpp>
+#include <taut/solver/newton/small_lu.hpp>
+#include <taut/solver/newton/sparse_jacobian.hpp>
+
+namespace taut::newton {
+
+template <Space S>
+std::unique_ptr<Stage<S>> make_stage(const Linearization<S>& model, Rung& rung,
+                                     const SparsePattern* pattern) {
+  using enum LinearSolver;
+  if constexpr (std::same_as<S, HostSpace>) {
+    if (rung.solver == dense && model.space().size() <= SmallLu::max_size) {
+      return std::make_unique<DenseStage<S, SmallLu>>(model);
+    }
+    if (rung.solver == band) return std::make_unique<SparseStage<BandLu>>(BandLu(*pattern));
+    if (rung.solver == sparse) return std::make_unique<SparseStage<SparseLu>>(std::move(*rung.ordering));
+  }
+  switch (rung.solver) {
+    case dense: return std::make_unique<DenseStage<S, PivotedLu<S>>>(model);
+    case dense_qr: return std::make_unique<DenseStage<S, Orthogonal<S, Qr<double, S>>>>(model);
+    case dense_svd: return std::make_unique<DenseStage<S, Orthogonal<S, Svd<double, S>>>>(model);
+    default: return std::make_unique<KrylovStage<S>>(model, rung);
+  }
+}
+
+template <Space S>
+class Ladder final : public ErasedNewton<S> {
+ public:
+  Ladder(const S& space, std::unique_ptr<ModelPasses<S>> passes, const NewtonSetup& setup)
+      : model_(space, std::move(passes), setup),
+        situation_{space.size(), Streamed<S>, model_.form(), setup.options},
+        exact_(setup.needs_exact_jacobian) {
+    check_options(situation_);
+    if (std::optional<Rung> rung = opening_rung(situation_)) stand_on(std::move(*rung), nullptr);
+  }
+
+  std::unique_ptr<ErasedNewton<S>> clone() const override { return std::make_unique<Ladder>(*this); }
+
+  void linearize(const double* p, const Point<double>& at, Stats& stats) override {
+    model_.move_to(p, at, stats);
+    assembled_ = false;
+    if (stage_) stage_->moved();
+  }
+
+  bool factor(double gamma, Stats& stats) override {
+    gamma_ = gamma;
+    if (!stage_ || stage_->needs_assembled(gamma)) assemble(stats);
+    if (stage_->needs_assembled(gamma)) sparse_->combine(gamma);
+    stats.linear_solver = rung_.solver;
+    stats.preconditioner = rung_.preconditioner;
+    factored_ = stage_->factor(matrix(), stats);
+    return factored_;
+  }
+
+  bool solve(double* b, const Accuracy<double>& accuracy, Stats& stats) override {
+    if (rung_.patience && excess_ > rung_.patience->in_all) climb(stats);
+    while (factored_) {
+      const KrylovResult result = stage_->solve(matrix(), b, accuracy, stats);
+      if (rung_.patience) excess_ = std::max(0, excess_ + result.products - rung_.patience->per_solve);
+      if (result.outcome != KrylovResult::stalled) return result.outcome == KrylovResult::converged;
+      if (stage_->expire()) {
+        factor(gamma_, stats);
+      } else if (rung_.patience) {
+        climb(stats);
+      } else {
+        break;
+      }
+    }
+    return false;
+  }
+
+  Reuse reuse() const override {
+    return rung_.products == Products::matrix_free ? Reuse::nothing : Reuse::jacobian;
+  }
+
+ private:
+  using Outcome = typename SparseJacobian<S>::Outcome;
+
+  NewtonMatrix<S> matrix() { return {model_, gamma_, sparse_ ? &sparse_->matrix() : nullptr}; }
+
+  /// Brings the sparse Jacobian up to date, and chooses a rung if there is none for its pattern.
+  void assemble(Stats& stats) {
+    if (!sparse_) sparse_.emplace(max_entries(situation_), exact_);
+    const Outcome outcome = assembled_ ? Outcome::same_pattern : sparse_->assemble(model_, stats);
+    assembled_ = true;
+    if (stage_ && outcome == Outcome::same_pattern) return;
+    stage_ = {};
+    if (outcome == Outcome::too_dense) {
+      sparse_.reset();
+      assembled_ = false;
+    }
+    const SparsePattern* pattern = sparse_ ? &sparse_->matrix().pattern() : nullptr;
+    stand_on(next_rung(situation_, pattern, tried_), pattern);
+  }
+
+  void climb(Stats& stats) {
+    tried_ = rung_.preconditioner;
+    stage_ = {};
+    factor(gamma_, stats);
+  }
+
+  void stand_on(Rung rung, const SparsePattern* pattern) {
+    stage_ = make_stage(model_, rung, pattern);
+    rung.ordering.reset();
+    rung_ = std::move(rung);
+    excess_ = 0;
+  }
+
+  Linearization<S> model_;
+  Situation situation_;
+  bool exact_;
+  std::optional<SparseJacobian<S>> sparse_;
+  bool assembled_ = false;
+  bool factored_ = false;
+  double gamma_ = 0;
+
+  Rung rung_{LinearSolver::automatic};
+  Cloned<Stage<S>> stage_;
+  Preconditioner tried_ = Preconditioner::none;  ///< on the rung below
+  int excess_ = 0;                               ///< products beyond the rung's patience for each solve
+};
+
+template <Space S>
+std::unique_ptr<ErasedNewton<S>> make_ladder(const S& space, std::unique_ptr<ModelPasses<S>> passes,
+                                             const NewtonSetup& setup) {
+  return std::make_unique<Ladder<S>>(space, std::move(passes), setup);
+}
+
+}  // namespace taut::newton

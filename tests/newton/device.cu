@@ -1,0 +1,57 @@
+#include <taut/gpu/cuda_space.cuh>
+
+#include "suite.hpp"
+
+using taut::CudaSpace;
+
+namespace {
+
+__global__ void ring_kernel(ring::Size ring, double t, const double* y, const double* p, double* dy) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < ring.size) dy[i] = ring.f(i, t, y, p);
+}
+
+__global__ void diagonal_kernel(int size, double t, const double* y, const double* p, double gamma,
+                                const double* r, double* z) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < size) z[i] = r[i] / (1 + gamma * (2 * p[0] + 3 * (1 + t) * y[i] * y[i]));
+}
+
+struct Launched : ring::Size {
+  void launch_rhs(double t, const double* y, const double* p, double* dy, cudaStream_t stream) const {
+    ring_kernel<<<size / 128 + 1, 128, 0, stream>>>(*this, t, y, p, dy);
+  }
+};
+
+struct LaunchedPreconditioner : Launched {
+  void launch_precondition(double t, const double* y, const double* p, double gamma, const double* r,
+                           double* z, cudaStream_t stream) const {
+    diagonal_kernel<<<size / 128 + 1, 128, 0, stream>>>(size, t, y, p, gamma, r, z);
+  }
+};
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("every solver solves every form of model", M, ring::Rows, ring::Whole, ring::Mass,
+                   ring::Residual, Launched, ring::WithJacobian<ring::Rows>) {
+  check_every_choice<CudaSpace, M>(taut::Differentiable<M>);
+}
+
+TEST_CASE("a tiny gamma does not hide algebraic rows") { check_tiny_gamma<CudaSpace>(); }
+TEST_CASE("strong diffusion does not hide the error") { check_strong_diffusion<CudaSpace>(); }
+TEST_CASE("a stalled iteration fails, unless taut may try something stronger") {
+  check_stalling<CudaSpace>();
+}
+TEST_CASE("a copy is independent, and gives the same bits") { check_copies<CudaSpace>(); }
+
+TEST_CASE_TEMPLATE("a model's own preconditioner is used", M, ring::PreconditionedRows,
+                   LaunchedPreconditioner) {
+  check_own_preconditioner<CudaSpace, M>();
+}
+
+TEST_CASE("what runs only on the CPU is refused") {
+  const auto make = [](taut::LinearOptions options) { Fixture<CudaSpace>(ring_of<ring::Rows>(50), options); };
+  CHECK_THROWS_AS(make({.solver = taut::LinearSolver::band}), taut::InputError);
+  CHECK_THROWS_AS(make({.solver = taut::LinearSolver::sparse}), taut::InputError);
+  CHECK_THROWS_AS(make({.preconditioner = taut::Preconditioner::ilu}), taut::InputError);
+}
