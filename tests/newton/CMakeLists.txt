@@ -1,1 +1,1 @@
-taut_test(newton systems.cpp)
+taut_test(newton krylov.cpp patterns.cpp systems.cpp)
