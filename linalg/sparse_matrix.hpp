@@ -3,7 +3,7 @@
 
 #include <taut/linalg/host_space.hpp>
 #include <taut/linalg/sparse_pattern.hpp>
-#include <taut/linalg/view.hpp>
+#include <taut/linalg/vector.hpp>
 
 #include <concepts>
 #include <memory>
@@ -49,12 +49,8 @@ ArrayOf<S, T> upload(const S& space, const std::vector<T>& host) {
   return array;
 }
 
-template <Space S, class T>
-std::vector<T> download(const S& space, const T* here, int count) {
-  std::vector<T> host(static_cast<std::size_t>(count));
-  space.to_host(here, host.data(), host.size());
-  return host;
-}
+template <class V, class T, class S>
+concept VectorOf = AnyVector<V> && std::same_as<ElementOf<V>, T> && std::same_as<SpaceOf<V>, S>;
 
 /// A pattern and its arrays on a space. It never changes, so copies of a matrix share it.
 template <Space S>
@@ -79,6 +75,19 @@ struct PlacedPattern {
   ArrayOf<S, int> own_indices;
   const int* starts = nullptr;
   const int* indices = nullptr;
+};
+
+/// What a back end keeps from one product to the next. It points at one matrix's values, so a copy is empty.
+struct ProductPlan {
+  ProductPlan() = default;
+  ProductPlan(const ProductPlan& /*other*/) noexcept {}
+  ProductPlan& operator=(const ProductPlan& other) noexcept {
+    if (this != &other) kept.reset();
+    return *this;
+  }
+  ~ProductPlan() = default;
+
+  std::shared_ptr<void> kept;
 };
 
 }  // namespace detail
@@ -110,13 +119,13 @@ class CsrMatrix {
 
   /// Uses arrays that live on the space, and outlive the matrix. The indices are checked, and must not
   /// change.
-  static CsrMatrix borrow(int rows, int columns, View<const int> starts, View<const int> indices,
-                          View<T> values, const S& space = S()) {
-    SparsePattern pattern(rows, columns, detail::download(space, starts.data(), starts.size()),
-                          detail::download(space, indices.data(), indices.size()));
+  template <detail::VectorOf<int, S> Indices>
+  static CsrMatrix borrow(int rows, int columns, const Indices& starts, const Indices& indices,
+                          const VectorView<T, S>& values) {
+    SparsePattern pattern(rows, columns, to_host(starts), to_host(indices));
     detail::require_count(values.size(), pattern.nonzeros(), "the values of a sparse matrix");
     CsrMatrix matrix(std::make_shared<const Placed>(std::move(pattern), starts.data(), indices.data()),
-                     space);
+                     values.space());
     matrix.borrowed_values_ = values.data();
     return matrix;
   }
@@ -137,7 +146,10 @@ class CsrMatrix {
   const T* values() const { return borrowed_values_ != nullptr ? borrowed_values_ : own_values_.data(); }
   CsrView<T> view() const { return {starts(), indices(), values()}; }
 
-  std::vector<T> values_to_host() const { return detail::download(space_, values(), nonzeros()); }
+  std::vector<T> values_to_host() const { return to_host(VectorView(space_.resized(nonzeros()), values())); }
+
+  /// For the back ends.
+  detail::ProductPlan& product_plan() const { return plan_; }
 
  private:
   template <class, Space>
@@ -167,6 +179,7 @@ class CsrMatrix {
   std::shared_ptr<const Placed> placed_;
   ArrayOf<S, T> own_values_;
   T* borrowed_values_ = nullptr;
+  mutable detail::ProductPlan plan_;
 };
 
 /// Compressed sparse columns, whose arrays are those of its transpose in CSR.
@@ -182,10 +195,10 @@ class CscMatrix {
   }
 
   /// `starts` has one element for each column and one more; `indices` holds rows.
-  static CscMatrix borrow(int rows, int columns, View<const int> starts, View<const int> indices,
-                          View<T> values, const S& space = S()) {
-    // NOLINTNEXTLINE(readability-suspicious-call-argument): this is the transpose
-    return CscMatrix(Transposed::borrow(columns, rows, starts, indices, values, space));
+  template <detail::VectorOf<int, S> Indices>
+  static CscMatrix borrow(int rows, int columns, const Indices& starts, const Indices& indices,
+                          const VectorView<T, S>& values) {
+    return CscMatrix(Transposed::borrow(columns, rows, starts, indices, values));
   }
 
   int rows() const { return transposed_.columns(); }

@@ -7,7 +7,7 @@
 namespace taut {
 namespace {
 
-// A dense block may cost this many times the entries that it takes in. That turns down a grid's long lines.
+// A dense block may cost this many times the entries that it takes in.
 constexpr int max_padding = 6;
 constexpr int samples = 64;
 
@@ -17,6 +17,16 @@ bool connected(const std::vector<unsigned>& links) {
     for (const unsigned row : links) reached |= (row & reached) != 0 ? row : 0;
   }
   return std::ranges::all_of(links, [&](unsigned row) { return (row & reached) != 0; });
+}
+
+// A line of a narrow grid looks just like a reversible chain of reactions, but is the likelier when long.
+bool is_line(const std::vector<unsigned>& links) {
+  constexpr std::size_t longest_chain = 8;
+  if (links.size() <= longest_chain) return false;
+  for (std::size_t k = 1; k + 1 < links.size(); ++k) {
+    if (links[k] != 0b111U << (k - 1)) return false;
+  }
+  return true;
 }
 
 // In a true cell the species are coupled. Each reaches only its own kind in other cells or, with
@@ -43,7 +53,7 @@ bool is_cell(const SparsePattern& pattern, Cells cells, int cell) {
     same_cells = same_cells && (reached.empty() || reached == neighbours);
   }
   return (own_kind || same_cells) && max_padding * inside >= cells.species * cells.species &&
-         connected(links);
+         connected(links) && !is_line(links);
 }
 
 // Up to a quarter of the sample may be odd, as boundary cells are. Steps of the golden ratio spread it

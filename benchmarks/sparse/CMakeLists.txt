@@ -1,0 +1,6 @@
+if(TAUT_CUDA)
+  foreach(name products multigrid)
+    add_executable(bench_sparse_${name} ${name}.cu)
+    target_link_libraries(bench_sparse_${name} PRIVATE taut::taut CUDA::cusparse)
+  endforeach()
+endif()
