@@ -49,6 +49,11 @@ ArrayOf<S, T> upload(const S& space, const std::vector<T>& host) {
   return array;
 }
 
+template <Space S, class T>
+std::vector<T> download(const S& space, const T* here, int count) {
+  return to_host(VectorView(space.resized(count), here));
+}
+
 template <class V, class T, class S>
 concept VectorOf = AnyVector<V> && std::same_as<ElementOf<V>, T> && std::same_as<SpaceOf<V>, S>;
 
@@ -146,7 +151,7 @@ class CsrMatrix {
   const T* values() const { return borrowed_values_ != nullptr ? borrowed_values_ : own_values_.data(); }
   CsrView<T> view() const { return {starts(), indices(), values()}; }
 
-  std::vector<T> values_to_host() const { return to_host(VectorView(space_.resized(nonzeros()), values())); }
+  std::vector<T> values_to_host() const { return detail::download(space_, values(), nonzeros()); }
 
   /// For the back ends.
   detail::ProductPlan& product_plan() const { return plan_; }
