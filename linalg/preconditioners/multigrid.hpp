@@ -1,6 +1,6 @@
 #pragma once
 
-#include <taut/linalg/preconditioners/aggregation.hpp>
+#include <taut/linalg/preconditioners/grids.hpp>
 #include <taut/linalg/preconditioners/multigrid_passes.hpp>
 
 #include <utility>

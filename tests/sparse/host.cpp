@@ -1,5 +1,5 @@
 #include <taut/linalg/band_lu.hpp>
-#include <taut/linalg/preconditioners/cells.hpp>
+#include <taut/linalg/preconditioners/grids.hpp>
 #include <taut/linalg/sparse_lu.hpp>
 
 using Tested = taut::HostSpace;
@@ -124,6 +124,30 @@ TEST_CASE("cells are found in either layout, and not where there are none") {
     }
   }
   CHECK(taut::find_cells(square<Tested>(144, Diffusion{.side = 12}.triplets()).pattern()).species == 1);
+}
+
+TEST_CASE("hubs and networks do not fill the coarse grids") {
+  constexpr int size = 71 * 71;
+  const auto link = [](Triplets& a, int i, int j) {
+    a.insert(a.end(), {{i, i, 1e3}, {j, j, 1e3}, {i, j, -1e3}, {j, i, -1e3}});
+  };
+  Triplets hub = Diffusion{.side = 71}.triplets();
+  Triplets network;
+  std::mt19937 random(1);
+  for (int i = 0; i < size; ++i) {
+    link(hub, i, size / 2);
+    network.push_back({i, i, 1});
+    for (int k = 0; k < 3; ++k) link(network, i, static_cast<int>(random() % size));
+  }
+  for (const Triplets& triplets : {hub, network}) {
+    const auto a = square<Tested>(size, triplets);
+    int blocks = 0;
+    for (const auto& grid : taut::detail::choose_grids(a.pattern(), a.values_to_host(), {.count = size})) {
+      blocks += grid.links.nonzeros() + grid.half_way.nonzeros();
+    }
+    CHECK(blocks < 4 * a.nonzeros());
+    CHECK(iterations(*taut::multigrid(a), triplets, size) <= 12);
+  }
 }
 
 TEST_CASE("ILU(0) is exact where there is no fill, and beats Jacobi where there is") {

@@ -8,16 +8,16 @@
 
 namespace taut::detail {
 
-/// A map between the cells of two grids, the same for every species.
-struct Transfer {
+/// A matrix over cells, the same for every species.
+struct Weighted {
   SparsePattern pattern;
   std::vector<double> weights;
 };
 
 struct Grid {
   SparsePattern links;     ///< the other cells that each cell's equations reach
-  Transfer prolongation;   ///< P, from the next grid; it has no columns on the last
-  Transfer restriction;    ///< R, of residuals that have been divided by their diagonal blocks
+  Weighted prolongation;   ///< P, from the next grid; it has no columns on the last
+  Weighted restriction;    ///< R, of residuals that have been divided by their diagonal blocks
   SparsePattern half_way;  ///< the pattern of A P
 };
 
