@@ -31,7 +31,7 @@ std::unique_ptr<SparsePreconditioner<S>> block_jacobi(const CsrMatrix<double, S>
 
 /// One V-cycle of smoothed aggregation over the cells: for diffusion, however strong. The coarse grids suit
 /// the relative sizes of the couplings between cells in `a`, so they do not depend on the step size.
-/// An update costs about as much as five applications.
+/// An update costs as much as 5 to 10 applications.
 template <Space S>
 std::unique_ptr<SparsePreconditioner<S>> multigrid(const CsrMatrix<double, S>& a);
 
