@@ -1,12 +1,12 @@
 // Real and complex elements, with arithmetic that passes can use on host and device alike.
 #pragma once
 
-#include <taut/linalg/portability.hpp>
+#include <taut/linalg/space.hpp>
 
 #include <cmath>
 #include <complex>
 #include <concepts>
-#include <type_traits>
+#include <limits>
 
 namespace taut::element {
 
@@ -123,6 +123,18 @@ TAUT_HD Real<T> magnitude(T x) {
 template <class T>
 TAUT_HD bool is_finite(T x) {
   return std::isfinite(real_part(x)) && std::isfinite(imaginary_part(x));
+}
+
+/// The larger part of x, which is within a factor sqrt(2) of its magnitude and cheaper. NaN if either is.
+template <class T>
+TAUT_HD Real<T> larger_part(T x) {
+  return Larger{}(std::abs(real_part(x)), std::abs(imaginary_part(x)));
+}
+
+/// A power of two that brings `largest` near 1, where squares neither overflow nor underflow.
+template <std::floating_point R>
+TAUT_HD R unit_scale(R largest) {
+  return std::ldexp(R{1}, -Larger{}(std::ilogb(largest), int{std::numeric_limits<R>::min_exponent}));
 }
 
 }  // namespace taut::element

@@ -4,7 +4,6 @@
 #include <taut/linalg/vector.hpp>
 #include <taut/linalg/vector_passes.hpp>
 
-#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <limits>
@@ -131,7 +130,7 @@ MagnitudeOf<X> norm_2(const X& x) {
   if (sum >= Limits::min() * static_cast<Real>(x.size()) && sum <= Limits::max()) return std::sqrt(sum);
   const Real largest = norm_max(x);
   if (largest == 0 || !std::isfinite(largest)) return largest;
-  const Real factor = std::ldexp(Real{1}, -std::max(std::ilogb(largest), Limits::min_exponent));
+  const Real factor = element::unit_scale(largest);
   return std::sqrt(sum_of_squares(factor)) / factor;
 }
 
