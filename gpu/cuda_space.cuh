@@ -39,19 +39,21 @@ __global__ void __launch_bounds__(block_threads)
   }
   result = BlockReduce(storage).Reduce(result, combine);
 
-  T* partials = static_cast<T*>(mailbox.partials);
-  if (threadIdx.x == 0) {
-    partials[blockIdx.x] = result;
-    __threadfence();
-    last = atomicInc(mailbox.arrivals, gridDim.x - 1) == gridDim.x - 1;
-    __threadfence();
-  }
-  __syncthreads();
-  if (!last) return;
+  if (gridDim.x > 1) {
+    T* partials = static_cast<T*>(mailbox.partials);
+    if (threadIdx.x == 0) {
+      partials[blockIdx.x] = result;
+      __threadfence();
+      last = atomicInc(mailbox.arrivals, gridDim.x - 1) == gridDim.x - 1;
+      __threadfence();
+    }
+    __syncthreads();
+    if (!last) return;
 
-  result = identity;
-  for (unsigned k = threadIdx.x; k < gridDim.x; k += block_threads) result = combine(result, partials[k]);
-  result = BlockReduce(storage).Reduce(result, combine);
+    result = identity;
+    for (unsigned k = threadIdx.x; k < gridDim.x; k += block_threads) result = combine(result, partials[k]);
+    result = BlockReduce(storage).Reduce(result, combine);
+  }
   if (threadIdx.x == 0) {
     *static_cast<T*>(mailbox.total) = result;
     __threadfence_system();
@@ -93,9 +95,11 @@ class CudaSpace {
     static_assert(sizeof(T) <= cuda::Mailbox::max_bytes);
     if (size_ == 0) return identity;
     const cuda::Mailbox mailbox = cuda::next_mailbox();
-    const int grid =
-        std::min({blocks(), mailbox.resident_threads / cuda::block_threads, cuda::Mailbox::max_blocks});
-    cuda::reduce_kernel<<<grid, cuda::block_threads, 0, stream_>>>(size_, identity, combine, f, mailbox);
+    // One full wave of blocks: a second, part-filled one would leave bandwidth unused.
+    void (*const kernel)(int, T, Combine, F, cuda::Mailbox) = cuda::reduce_kernel<T, Combine, F>;
+    const int wave = cuda::resident_blocks(reinterpret_cast<const void*>(kernel), cuda::block_threads);
+    const int grid = std::min({blocks(), wave, cuda::Mailbox::max_blocks});
+    kernel<<<grid, cuda::block_threads, 0, stream_>>>(size_, identity, combine, f, mailbox);
     cuda::check(cudaGetLastError(), "launching a kernel");
     mailbox.wait(stream_);
     std::memcpy(static_cast<void*>(&identity), mailbox.total, sizeof(T));

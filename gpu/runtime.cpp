@@ -1,10 +1,14 @@
+#include <taut/gpu/per_device.hpp>
 #include <taut/gpu/runtime.hpp>
 
 #include <fmt/format.h>
 
 #include <atomic>
+#include <cstdint>
 #include <map>
 #include <memory>
+#include <mutex>
+#include <utility>
 
 namespace taut {
 
@@ -39,18 +43,72 @@ void check(cudaError_t result, const char* doing) {
   }
 }
 
+namespace {
+
+// Fresh memory from the driver can cost as much as a small solve, so a pool keeps some for reuse.
+cudaMemPool_t make_pool(int device) {
+  constexpr int kept_part = 16;
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location = {cudaMemLocationTypeDevice, device};
+  std::size_t available = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&available, &total), "querying the GPU");
+  std::uint64_t kept = total / kept_part;
+  cudaMemPool_t pool = nullptr;
+  check(cudaMemPoolCreate(&pool, &properties), "making a memory pool");
+  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept), "making a memory pool");
+  return pool;
+}
+
+cudaMemPool_t current_pool() {
+  static std::mutex mutex;
+  static std::map<int, cudaMemPool_t> pools;
+  const int device = current_device();
+  const std::scoped_lock lock(mutex);
+  cudaMemPool_t& pool = pools[device];
+  if (pool == nullptr) pool = make_pool(device);
+  return pool;
+}
+
+}  // namespace
+
 void* allocate(std::size_t bytes) {
   void* memory = nullptr;
   if (bytes == 0) return memory;
-  if (const cudaError_t result = cudaMalloc(&memory, bytes); result != cudaSuccess) {
+  const cudaError_t result = cudaMallocFromPoolAsync(&memory, bytes, current_pool(), cudaStreamPerThread);
+  check(cudaStreamSynchronize(cudaStreamPerThread), "allocating memory");
+  if (result != cudaSuccess) {
     check(result, fmt::format("allocating {:.3g} GB", static_cast<double>(bytes) * 1e-9).c_str());
   }
   return memory;
 }
 
+// These calls fail only after an earlier fault, which the next checked call reports, or while the process
+// exits.
 void release(void* memory) noexcept {
-  // This fails only after an earlier fault, which has been reported, or while the process exits.
-  if (memory != nullptr) cudaFree(memory);
+  int current = 0;
+  cudaPointerAttributes owner{};
+  if (memory == nullptr || cudaGetDevice(&current) != cudaSuccess ||
+      cudaPointerGetAttributes(&owner, memory) != cudaSuccess) {
+    return;
+  }
+  cudaSetDevice(owner.device);
+  cudaDeviceSynchronize();
+  cudaFreeAsync(memory, cudaStreamPerThread);
+  cudaStreamSynchronize(cudaStreamPerThread);  // where the pool gives back what it may not keep
+  cudaSetDevice(current);
+}
+
+int resident_blocks(const void* kernel, int threads) {
+  int& known = per_thread_and_device<std::map<std::pair<const void*, int>, int>>()[{kernel, threads}];
+  if (known > 0) return known;
+  int processors = 0;
+  int blocks = 0;
+  check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, current_device()),
+        "querying the GPU");
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, 0), "querying a kernel");
+  return known = processors * blocks;
 }
 
 void copy(void* to, const void* from, std::size_t bytes, cudaStream_t stream, bool wait) {
@@ -74,24 +132,15 @@ namespace {
 
 class MailboxOwner {
  public:
-  explicit MailboxOwner(int device) : partials_(Mailbox::max_blocks * Mailbox::max_bytes), arrivals_(1) {
+  MailboxOwner() : partials_(Mailbox::max_blocks * Mailbox::max_bytes), arrivals_(1) {
     void* pinned = nullptr;
     check(cudaHostAlloc(&pinned, sizeof(Pinned), cudaHostAllocMapped), "allocating pinned memory");
     pinned_.reset(new (pinned) Pinned{});
     const unsigned zero = 0;
     copy(arrivals_.data(), &zero, sizeof zero, cudaStreamPerThread, true);
-    int processors = 0;
-    int threads = 0;
-    check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device), "querying the GPU");
-    check(cudaDeviceGetAttribute(&threads, cudaDevAttrMaxThreadsPerMultiProcessor, device),
-          "querying the GPU");
-    resident_threads_ = processors * threads;
   }
 
-  Mailbox next() {
-    return {partials_.data(), arrivals_.data(), pinned_->total,
-            &pinned_->posted, ++ticket_,        resident_threads_};
-  }
+  Mailbox next() { return {partials_.data(), arrivals_.data(), pinned_->total, &pinned_->posted, ++ticket_}; }
 
  private:
   struct Pinned {
@@ -106,17 +155,11 @@ class MailboxOwner {
   DeviceArray<unsigned> arrivals_;
   std::unique_ptr<Pinned, Unpin> pinned_;
   unsigned ticket_ = 0;
-  int resident_threads_ = 0;
 };
 
 }  // namespace
 
-Mailbox next_mailbox() {
-  thread_local std::map<int, MailboxOwner> owners;
-  int device = 0;
-  check(cudaGetDevice(&device), "choosing a GPU");
-  return owners.try_emplace(device, device).first->second.next();
-}
+Mailbox next_mailbox() { return per_thread_and_device<MailboxOwner>().next(); }
 
 }  // namespace cuda
 }  // namespace taut

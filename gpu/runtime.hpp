@@ -18,8 +18,13 @@ namespace cuda {
 /// Throws a DeviceError that says what taut was `doing` and what to try, unless the call succeeded.
 void check(cudaError_t result, const char* doing);
 
+/// Memory that any stream may use at once.
 void* allocate(std::size_t bytes);
+/// Waits for all work on the memory's device first.
 void release(void* memory) noexcept;
+
+/// How many blocks of a kernel the current device runs at once.
+int resident_blocks(const void* kernel, int threads);
 
 /// Copies between any two memories, in stream order. It has finished on return if `wait` is set.
 void copy(void* to, const void* from, std::size_t bytes, cudaStream_t stream, bool wait);
@@ -34,7 +39,6 @@ struct Mailbox {
   void* total;         // pinned, mapped memory
   unsigned* posted;    // pinned, mapped memory: `ticket`, once `total` is written
   unsigned ticket;
-  int resident_threads;  // as many as the GPU runs at once
 
   void wait(cudaStream_t stream) const;
 };
