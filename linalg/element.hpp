@@ -3,6 +3,7 @@
 
 #include <taut/linalg/space.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <complex>
 #include <concepts>
@@ -134,7 +135,7 @@ TAUT_HD Real<T> larger_part(T x) {
 /// A power of two that brings `largest` near 1, where squares neither overflow nor underflow.
 template <std::floating_point R>
 TAUT_HD R unit_scale(R largest) {
-  return std::ldexp(R{1}, -Larger{}(std::ilogb(largest), int{std::numeric_limits<R>::min_exponent}));
+  return std::ldexp(R{1}, -std::max(std::ilogb(largest), int{std::numeric_limits<R>::min_exponent}));
 }
 
 }  // namespace taut::element

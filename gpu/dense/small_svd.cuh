@@ -72,14 +72,13 @@ struct JacobiColumns {
     return rotated;
   }
 
-  /// Scales column j of W to length 1, or to 0 if it has vanished, and gives the length that it had.
-  __device__ Real normalize(int j) const {
-    T* x = (*this)[j];
+  /// Scales x to length 1, or to 0 if it has vanished, and gives the length that it had.
+  __device__ static Real normalize(T* x, int size) {
     Real squares = 0;
-    for (int i = 0; i < rows; ++i) squares += element::squared_magnitude(x[i]);
+    for (int i = 0; i < size; ++i) squares += element::squared_magnitude(x[i]);
     const Real length = squares <= vanished ? 0 : std::sqrt(squares);
     const Real inverse = length == 0 ? 0 : 1 / length;
-    for (int i = 0; i < rows; ++i) x[i] = x[i] * inverse;
+    for (int i = 0; i < size; ++i) x[i] = x[i] * inverse;
     return length;
   }
 
@@ -102,7 +101,7 @@ struct JacobiColumns {
       for (int i = 0; i < rows; ++i) overlap = overlap + element::conjugate(other[i]) * x[i];
       for (int i = 0; i < rows; ++i) x[i] = x[i] - overlap * other[i];
     }
-    normalize(j);
+    normalize(x, rows);
   }
 };
 
@@ -143,7 +142,8 @@ __global__ void __launch_bounds__(warp_lanes)
     rotated = w.sweep(lane / 2);
   const bool failed = over_group(int{rotated}, Sum{}, group) > 0 || !std::isfinite(largest);
 
-  const Real length = has_column ? w.normalize(lane) : -1;
+  // Rounded rotations stretch a column of W and of V alike, so V's length corrects the singular value.
+  const Real length = has_column ? w.normalize(w[lane], w.rows) / w.normalize(w[lane] + w.rows, w.cols) : -1;
   int place = 0;
   for (int j = 0; j < w.cols; ++j) {
     __syncwarp();

@@ -89,11 +89,26 @@ void check_scaled(MatrixShape shape, int exponent) {
   check_svd_factors(Svd<T>(scaled), a, 1 / factor);
 }
 
+/// Rows, or columns, whose sizes fall through half the range of the exponent.
+template <class T>
+void check_graded(MatrixShape shape, bool by_rows) {
+  std::vector<double> sizes(by_rows ? shape.rows : shape.cols);
+  const int n = static_cast<int>(sizes.size());
+  for (int i = 0; i < n; ++i) sizes[i] = std::ldexp(1.0, Limits<T>::min_exponent / 2 * i / n);
+  const Batch plain = random(shape, is_complex<T>, 11);
+  const Batch a = by_rows ? product(diagonal(sizes, n, 1), plain) : product(plain, diagonal(sizes, n, 1));
+  check_svd_factors(Svd<T>(narrow<T>(a)), a);
+  const Qr<T> qr(narrow<T>(a));
+  CHECK(skew(wide(qr.q())) <= rounding<T>(shape));
+  CHECK(distance(product(wide(qr.q()), wide(qr.r())), a) <= rounding<T>(shape) * norm(a));
+}
+
 TEST_CASE_TEMPLATE_DEFINE("awkward matrices", T, awkward) {
   check_determinants<T>();
   for (const int n : {3, 20, 40}) {
     CAPTURE(n);
     check_bad_members<T>(n);
+    for (const bool by_rows : {false, true}) check_graded<T>({n + 8, n + 6}, by_rows);
     check_exact_ranks<T>(n, n);
     check_exact_ranks<T>(n + 5, n);
     check_exact_ranks<T>(n, n + 5);
