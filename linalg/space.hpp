@@ -27,7 +27,7 @@ struct Sum {
 struct Larger {
   template <class T>
   TAUT_FN T operator()(const T& a, const T& b) const {
-    return (a < b || b != b) ? b : a;
+    return (a < b || b != b) ? b : a;  // NOLINT(misc-redundant-expression): a test for NaN
   }
 };
 
