@@ -52,6 +52,14 @@ void check_bad_members(int n) {
   check(Svd<T>(narrow<T>(a)));
 }
 
+/// A search for the largest of nothing but NaN must still give a row of the matrix.
+template <class T>
+void check_pivots_of_nan(MatrixShape shape) {
+  const Lu<T> lu(narrow<T>(random(shape, is_complex<T>, 12), std::numeric_limits<double>::quiet_NaN()));
+  CHECK(std::ssize(lu.singular_matrices()) == shape.count);
+  CHECK(skew(wide(lu.p())) == 0);
+}
+
 /// Matrices whose rank is low exactly, not just to within rounding.
 template <class T>
 void check_exact_ranks(int rows, int cols) {
@@ -114,6 +122,7 @@ TEST_CASE_TEMPLATE_DEFINE("awkward matrices", T, awkward) {
     check_exact_ranks<T>(n, n + 5);
     for (const int count : {1, 9}) {
       CAPTURE(count);
+      check_pivots_of_nan<T>({n, n, count});
       check_scaled<T>({n, n, count}, Limits<T>::max_exponent * 3 / 4);
       check_scaled<T>({n, n, count}, Limits<T>::min_exponent * 3 / 4);
     }
