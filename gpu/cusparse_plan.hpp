@@ -11,6 +11,7 @@
 #include <memory>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 namespace taut::cuda {
 
@@ -26,6 +27,15 @@ inline constexpr cudaDataType sparse_data_type = std::same_as<T, double>   ? CUD
                                                  : std::same_as<T, __half> ? CUDA_R_16F
                                                                            : CUDA_R_16BF;
 
+/// Every algorithm for CSR; the first takes any matrix.
+inline std::vector<int> sparse_algorithms(detail::SparseLayout layout) {
+  switch (layout) {
+    case detail::SparseLayout::vector: return {CUSPARSE_SPMV_CSR_ALG1, CUSPARSE_SPMV_CSR_ALG2};
+    case detail::SparseLayout::transposed_vector: return {CUSPARSE_SPMV_ALG_DEFAULT};
+    default: return {CUSPARSE_SPMM_CSR_ALG1, CUSPARSE_SPMM_CSR_ALG2, CUSPARSE_SPMM_CSR_ALG3};
+  }
+}
+
 /// The matrix has at least one entry, and its arrays outlive the plan.
 template <class T>
 class CusparsePlan {
@@ -33,7 +43,7 @@ class CusparsePlan {
   using Layout = detail::SparseLayout;
   using Product = detail::SparseProduct<T>;
 
-  /// `algorithm` is a cusparseSpMVAlg_t or a cusparseSpMMAlg_t, as the layout asks.
+  /// `algorithm` is one of `sparse_algorithms`.
   CusparsePlan(const SparsePattern& pattern, CsrView<T> a, const Product& product, int algorithm,
                cudaStream_t stream)
       : layout_(product.layout), count_(product.count), algorithm_(algorithm) {
@@ -50,12 +60,12 @@ class CusparsePlan {
     std::size_t bytes = 0;
     check(call(cusparseSpMV_bufferSize, cusparseSpMM_bufferSize, product, &bytes), "sizing a workspace");
     workspace_ = DeviceArray<std::byte>(bytes, stream);
+    if (transposed) return;  // a scatter has nothing to analyse
     check(call(cusparseSpMV_preprocess, cusparseSpMM_preprocess, product, workspace_.data()),
           "analysing a matrix");
   }
 
-  bool serves(const Product& product) const { return product.layout == layout_ && product.count == count_; }
-
+  /// Of the layout and count that the plan was made for.
   void run(const Product& product) {
     point(x_, const_cast<T*>(product.x));
     point(y_, product.y);

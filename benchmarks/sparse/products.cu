@@ -56,11 +56,8 @@ void compare(const char* shape, const char* type, const taut::SparsePattern& pat
     std::printf("%-7s %-7s %-10s %3d %8.1f |", shape, type, name, dense.elements() / size, ours);
 
     const taut::detail::SparseProduct<T> product{layout, dense.elements() / size, 1, x.data(), 0, y.data()};
-    const std::vector<int> for_vectors{CUSPARSE_SPMV_CSR_ALG1, CUSPARSE_SPMV_CSR_ALG2};
-    const std::vector<int> for_matrices{CUSPARSE_SPMM_CSR_ALG1, CUSPARSE_SPMM_CSR_ALG2,
-                                        CUSPARSE_SPMM_CSR_ALG3};
     double best = std::numeric_limits<double>::infinity();
-    for (const int algorithm : layout == Layout::vector ? for_vectors : for_matrices) {
+    for (const int algorithm : taut::cuda::sparse_algorithms(layout)) {
       try {
         taut::cuda::CusparsePlan<T> plan(pattern, a.view(), product, algorithm, a.space().stream());
         const double time = device_microseconds([&] { plan.run(product); });
