@@ -7,10 +7,13 @@
 // of those calls although it never emits them for the device.
 #define TAUT_SHARED_BEGIN _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 20011, 20014")
 #define TAUT_SHARED_END _Pragma("nv_diagnostic pop")
+// The warning for a temporary's destructor has no line, so that pair cannot reach it.
+#define TAUT_SHARED_TEMPORARIES _Pragma("nv_exec_check_disable")
 #else
 #define TAUT_HD
 #define TAUT_SHARED_BEGIN
 #define TAUT_SHARED_END
+#define TAUT_SHARED_TEMPORARIES
 #endif
 
 /// Marks a function of a model. It is `constexpr` so that its sparsity can be traced at compile time.
@@ -32,4 +35,10 @@
 #define TAUT_UNROLL _Pragma("GCC unroll 32")
 #endif
 
-#define TAUT_COLD TAUT_HD __attribute__((noinline, cold))
+#ifdef __CUDA_ARCH__
+#define TAUT_ALWAYS_INLINE TAUT_INLINE
+#define TAUT_KERNEL_UNROLL TAUT_UNROLL
+#else
+#define TAUT_ALWAYS_INLINE TAUT_HD __attribute__((always_inline)) inline
+#define TAUT_KERNEL_UNROLL
+#endif

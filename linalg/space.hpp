@@ -62,6 +62,14 @@ struct Copy {
   TAUT_FN void operator()(int i) const { out[i] = in[i]; }
 };
 
+template <class T>
+struct Scale {
+  T factor;
+  const T* x;
+  T* out;
+  TAUT_FN void operator()(int i) const { out[i] = factor * x[i]; }
+};
+
 /// out = a x + b y
 template <class T>
 struct Combine {
@@ -92,6 +100,12 @@ concept StaticSpace = Space<S> && requires { S::extent; };
 
 template <class S, class T>
 using ArrayOf = typename S::template Array<T>;
+
+TAUT_SHARED_TEMPORARIES
+template <class T, Space S>
+TAUT_INLINE void allocate_on(const S& space, ArrayOf<S, T>& array) {
+  array = space.template allocate<T>();
+}
 
 }  // namespace taut
 TAUT_SHARED_END

@@ -1,0 +1,144 @@
+// Takes steps: chooses their size, judges each attempt, and gives up when no size will do.
+#pragma once
+
+#include <taut/solver/driver/first_step.hpp>
+#include <taut/solver/driver/timeline.hpp>
+#include <taut/solver/status.hpp>
+
+TAUT_SHARED_BEGIN
+namespace taut {
+namespace pass {
+
+/// Lifts flagged components to zero, and returns by how much.
+template <class Real>
+struct LiftToZero {
+  const char* flagged;
+  Real* y;
+  TAUT_FN Real operator()(int i) const {
+    const Real below = flagged[i] != 0 && y[i] < 0 ? -y[i] : 0;
+    y[i] += below;
+    return below;
+  }
+};
+
+}  // namespace pass
+
+/// Three arrays that the driver and its parts share.
+template <class Sys>
+struct Workspace {
+  typename Sys::Array y;
+  typename Sys::Array yp;
+  typename Sys::Array spare;
+
+  TAUT_INLINE explicit Workspace(const Sys& system)
+      : y(system.allocate()), yp(system.allocate()), spare(system.allocate()) {}
+};
+
+template <class Sys, class Stepper>
+class StepControl {
+  using Real = typename Sys::Real;
+
+ public:
+  struct Result {
+    bool accepted;
+    Status status = Status::running;
+  };
+
+  Stepper stepper;
+  typename Timeline<Real>::Step step{};  ///< the last one tried
+
+  TAUT_INLINE explicit StepControl(const Sys& system) : stepper(system) {}
+
+  /// The size of the next step.
+  TAUT_INLINE Real wanted() const { return std::abs(wanted_); }
+
+  /// Starts afresh from the y and yp in `work`, which it overwrites.
+  TAUT_INLINE void start(Sys& system, const Timeline<Real>& timeline, Workspace<Sys>& work) {
+    const Schedule& schedule = timeline.schedule;
+    system.weigh(work.y.data());
+    stepper.start(system, work.y.data(), work.yp.data());
+    if (schedule.first_step > 0 && wanted_ == 0) {
+      wanted_ = static_cast<Real>(schedule.first_step);
+    } else {
+      wanted_ = first_step(system, timeline.clock, Stepper::starting_order,
+                           static_cast<Real>(schedule.t1 - schedule.t0),
+                           static_cast<Real>(timeline.edge - timeline.clock.origin), work.y.data(),
+                           work.yp.data(), work.spare.data());
+    }
+    failures_ = 0;
+  }
+
+  /// One attempt. `interpolates` says that the interpolant will be used even where no time is saved.
+  TAUT_INLINE Result try_step(Sys& system, const Timeline<Real>& timeline, Workspace<Sys>& work,
+                              bool interpolates) {
+    step = timeline.fit(wanted_);
+    Trial<Real> trial = stepper.attempt(system, timeline.clock, step.h);
+    if (passes(trial) && timeline.schedule.nonnegative != nullptr) {
+      const pass::LiftToZero<Real> lift{timeline.schedule.nonnegative, stepper.proposal()};
+      trial.error = std::max(trial.error, system.norm_of(lift));
+    }
+    if constexpr (!Stepper::multistep && Stepper::implicit) {
+      const bool saves = timeline.save_due(timeline.clock.elapsed + 0.999 * step.h);
+      if (passes(trial) && (interpolates || saves || interpolant_binds_)) {
+        const Real error = interpolation_error(system, timeline.clock, work);
+        interpolant_binds_ = error > trial.error && error > Real(0.1) &&
+                             timeline.next_save + 1 < timeline.schedule.save_at.size();
+        trial.error = std::max(trial.error, error);
+      }
+    }
+    if (passes(trial) && !stepper.close(system, timeline.clock, step.h, step.lands))
+      trial.outcome = Outcome::not_finite;
+    if (!passes(trial)) return {false, retreat(system, timeline, trial)};
+
+    const Real factor = stepper.accept(system, trial.error);
+    // A step cut short by its target says nothing against the size that was wanted.
+    const bool keeps = !Stepper::multistep && step.lands && factor > 2;
+    wanted_ = keeps ? std::max(std::abs(factor * step.h), std::abs(wanted_)) : factor * step.h;
+    failures_ = 0;
+    ++system.stats.steps;
+    return {true,
+            too_small(timeline) && !step.lands && factor < 1 ? Status::step_too_small : Status::running};
+  }
+
+ private:
+  TAUT_INLINE static bool passes(const Trial<Real>& trial) {
+    return trial.outcome == Outcome::done && trial.error <= 1;
+  }
+
+  TAUT_INLINE bool too_small(const Timeline<Real>& timeline) const {
+    return !(wanted() >
+             4 * epsilon<double> * std::abs(timeline.clock.elapsed) + std::numeric_limits<Real>::min());
+  }
+
+  /// A stiffly accurate method sees no error in stiff and algebraic components, so its steps can outgrow its
+  /// interpolant. One Newton step from the interpolant, inside the step, measures by how much.
+  TAUT_INLINE Real interpolation_error(Sys& system, const Clock<Real>& clock, Workspace<Sys>& work) {
+    constexpr auto theta = Real(0.36);
+    const Real gamma = stepper.gamma();
+    stepper.interpolate(system, theta, work.y.data(), work.yp.data(), gamma / step.h);
+    system.defect(clock.at(theta * step.h), work.y.data(), work.yp.data(), gamma, work.spare.data());
+    // The interpolant may stray where f is not defined, within the tolerance, although no step does.
+    if (!system.solve(work.spare.data(), Real(0.05), Real(0.1))) return 0;
+    const Real error = system.norm(work.spare.data());
+    return is_finite(error) ? Real(0.5) * error : 0;
+  }
+
+  TAUT_INLINE Status retreat(Sys& system, const Timeline<Real>& timeline, const Trial<Real>& trial) {
+    if (trial.outcome == Outcome::retry) return Status::running;
+    ++system.stats.rejected_steps;
+    const bool inaccurate = trial.outcome == Outcome::done && !std::isnan(trial.error);
+    const Real factor = stepper.reject(inaccurate ? trial.error : 1);
+    wanted_ = step.h * (inaccurate ? factor : (failures_ < 3 ? Real(0.25) : Real(0.1)));
+    if (++failures_ < 60 && !too_small(timeline)) return Status::running;
+    if (inaccurate) return Status::step_too_small;
+    if (trial.outcome == Outcome::singular) return Status::singular_matrix;
+    return trial.outcome == Outcome::diverged ? Status::newton_diverged : Status::not_finite;
+  }
+
+  Real wanted_ = 0;
+  int failures_ = 0;
+  bool interpolant_binds_ = false;
+};
+
+}  // namespace taut
+TAUT_SHARED_END

@@ -1,0 +1,150 @@
+// The simplified Newton iteration of every implicit method, and its economy of Jacobians and factorizations.
+#pragma once
+
+#include <taut/solver/methods/stepper.hpp>
+
+TAUT_SHARED_BEGIN
+namespace taut {
+namespace pass {
+
+/// Applies Newton's change, and leaves the previous iterate in its place.
+template <class Real>
+struct Correct {
+  Real scale;
+  Real* delta;
+  Real* y;
+  Real* z;
+  TAUT_INLINE Real operator()(int i) const {
+    const Real change = scale * delta[i];
+    const Real previous = y[i];
+    delta[i] = previous;
+    y[i] = previous + change;
+    z[i] += change;
+    return change;
+  }
+};
+
+}  // namespace pass
+
+template <class Sys>
+class Corrector {
+  using Real = typename Sys::Real;
+
+ public:
+  /// What one iteration returns in place of its size when a linear solve did not converge.
+  static constexpr Real stalled = -1;
+
+  /// `tolerance` bounds the error that the iteration may leave, in units of the step's tolerance.
+  TAUT_INLINE Corrector(const Sys& system, double tolerance, int max_iterations)
+      : work_(system.allocate()), tolerance_(static_cast<Real>(tolerance)), max_iterations_(max_iterations) {}
+
+  /// Discards the Jacobian, its factors, and what is known of how well they served.
+  TAUT_INLINE void forget() {
+    stale_ = true;
+    measured_rate_ = 1;
+  }
+
+  /// The gamma of the live factorization.
+  TAUT_INLINE Real gamma() const { return gamma_; }
+  TAUT_INLINE Real linear_tolerance() const { return Real(0.2) * tolerance_; }
+  /// Free between calls. After `solve` it holds the last iterate at which f was evaluated.
+  TAUT_INLINE Real* work() { return work_.data(); }
+  TAUT_INLINE void hand_over(typename Sys::Array& iterate) { take(iterate, work_); }
+
+  /// Makes sure, once for each attempt at a step, that the factors suit `gamma` at y, with z = gamma y'.
+  /// `factor_more` follows each factorization. With `exact`, the factors are of this very gamma.
+  template <class FactorMore>
+  TAUT_INLINE bool prepare(Sys& system, Real t, Real gamma, const Real* y, const Real* z, bool exact,
+                           const FactorMore& factor_more) {
+    const Reuse reuse = system.newton.reuse();
+    const Real slack = exact ? 0 : (StaticSpace<typename Sys::StateSpace> ? Real(0.02) : Real(0.3));
+    ++age_;
+    fresh_ = false;
+    const bool due = stale_ || reuse == Reuse::nothing || age_ > (reuse == Reuse::jacobian ? 50 : 20);
+    if (!due && std::abs(gamma - gamma_) <= slack * std::abs(gamma_)) return true;
+
+    // A step far from the one that J was made for means that the solution has changed its character.
+    const bool far = std::abs(gamma) > 30 * linearized_gamma_ || 30 * std::abs(gamma) < linearized_gamma_;
+    if (due || reuse == Reuse::factors || far) {
+      if (system.equations.fully_implicit()) system.space().for_each(pass::Scale<Real>{1 / gamma, z, work()});
+      system.linearize(t, y, work());
+      linearized_gamma_ = std::abs(gamma);
+      age_ = 0;
+      fresh_ = true;
+      stale_ = false;
+      rate_ = measured_rate_;
+    }
+    // Nonlinearity grows with the step, so what was measured on a much shorter one no longer holds.
+    if (std::abs(gamma) > 2 * std::abs(gamma_)) rate_ = measured_rate_ = 1;
+    gamma_ = gamma;
+    if (system.factor(gamma) && factor_more()) return true;
+    forget();
+    return false;
+  }
+
+  TAUT_INLINE bool prepare(Sys& system, Real t, Real gamma, const Real* y, const Real* z) {
+    return prepare(system, t, gamma, y, z, false, [] { return true; });
+  }
+
+  /// Repeats `iteration`, which returns the size of its change, until the error left is within the tolerance.
+  /// `mismatch` is the rate that factors of another gamma allow at best.
+  template <class Iteration>
+  TAUT_INLINE Outcome iterate(Sys& system, Real mismatch, const Iteration& iteration) {
+    // A remembered rate spares the second iteration. It is trusted less each time, until it is measured
+    // again.
+    rate_ = clamped(Real(1.4) * rate_, 0.003, 1);
+    Real rate = std::max(rate_, mismatch);
+    Real previous = 0;
+    for (int k = 0; k < max_iterations_; ++k) {
+      ++system.stats.newton_iterations;
+      const Real size = iteration();
+      if (size == stalled) break;
+      if (!is_finite(size)) return fail(system, Outcome::not_finite);
+      if (k > 0) {
+        rate = k == 1 ? size / previous : std::max(Real(0.3) * rate, size / previous);
+        rate_ = measured_rate_ = rate;
+      }
+      if (size * rate <= tolerance_ * (1 - rate) || size <= tolerance_) {
+        if (k > 0 && rate > Real(0.1) + mismatch && system.newton.reuse() == Reuse::factors) stale_ = true;
+        return Outcome::done;
+      }
+      if (k > 0 && rate >= Real(0.9)) break;
+      previous = size;
+    }
+    return fail(system, Outcome::diverged);
+  }
+
+  /// Solves defect(y, z, out) = 0, where y and z = gamma y' hold a prediction and change by the same amount.
+  template <class Defect>
+  TAUT_INLINE Outcome solve(Sys& system, Real gamma, Real* y, Real* z, const Defect& defect) {
+    // Factors of another gamma are right for slow components and off by the ratio for fast ones: share it
+    // out.
+    const Real scale = gamma == gamma_ ? 1 : 2 * gamma_ / (gamma + gamma_);
+    return iterate(system, std::abs(1 - scale), [&]() -> Real {
+      defect(y, z, work());
+      if (!system.solve(work(), linear_tolerance())) return stalled;
+      return system.norm_of(pass::Correct<Real>{scale, work(), y, z});
+    });
+  }
+
+ private:
+  TAUT_INLINE Outcome fail(Sys& system, Outcome cause) {
+    ++system.stats.newton_failures;
+    forget();
+    return fresh_ || cause == Outcome::not_finite ? cause : Outcome::retry;
+  }
+
+  typename Sys::Array work_;
+  Real tolerance_;
+  int max_iterations_;
+  Real gamma_ = 0;
+  Real linearized_gamma_ = 1;
+  Real rate_ = 1;
+  Real measured_rate_ = 1;
+  int age_ = 0;
+  bool stale_ = true;
+  bool fresh_ = false;
+};
+
+}  // namespace taut
+TAUT_SHARED_END

@@ -1,0 +1,165 @@
+// The constants of the numerical differentiation formulas, and the passes over their history.
+// Shampine & Reichelt, SIAM J. Sci. Comput. 18 (1997) 1-22.
+//
+// The history is a Nordsieck array: y(t + x h) = sum of z[j] x^j, for the step h just taken. Another step
+// size only changes the coefficients of the next pass, so a rejected step costs no pass over the history.
+#pragma once
+
+#include <taut/solver/system.hpp>
+
+TAUT_SHARED_BEGIN
+namespace taut::ndf {
+
+inline constexpr int max_order = 5;
+inline constexpr int rows = max_order + 1;
+
+struct Order {
+  double gain;   ///< gamma / h
+  double error;  ///< the error, over the correction
+  double factorial;
+  double update[rows];     ///< what a unit correction adds to each z[j]
+  double vanishing[rows];  ///< the monic polynomial of this degree that is zero at the last steps
+};
+
+TAUT_FN Order order_constants(int k) {
+  constexpr double kappa[rows] = {0, -0.185, -1.0 / 9, -0.0823, -0.0415, 0};
+  Order c{0, 0, 1, {1}, {}};
+  double harmonic = 0;
+  for (int m = 1; m <= k; ++m) {
+    for (int j = m; j > 0; --j) {
+      c.vanishing[j] = c.factorial * c.update[j - 1];
+      c.update[j] += c.update[j - 1] / m;  // the product of the (1 + x / m)
+    }
+    harmonic += 1.0 / m;
+    c.factorial *= m;
+  }
+  c.gain = 1 / ((1 - kappa[k]) * harmonic);
+  c.error = kappa[k] * harmonic + 1.0 / (k + 1);
+  return c;
+}
+
+/// Picks a constant of order k without indexing an array, which a kernel could not keep in registers.
+template <class Real, class F>
+TAUT_INLINE Real constant(int k, const F& of) {
+  constexpr Order c[] = {order_constants(1), order_constants(2), order_constants(3), order_constants(4),
+                         order_constants(5)};
+  return k == 5   ? Real(of(c[4]))
+         : k == 4 ? Real(of(c[3]))
+         : k == 3 ? Real(of(c[2]))
+         : k == 2 ? Real(of(c[1]))
+                  : Real(of(c[0]));
+}
+
+template <class Real>
+struct History {
+  Real* z[rows];
+  int order;
+};
+
+/// y and scale dy/dx at x, by Horner's rule. `copy` also gets the slope. Either may be null.
+template <class Real>
+struct Evaluate {
+  History<const Real> history;
+  Real x;
+  Real scale;
+  Real* y;
+  Real* slope;
+  Real* copy;
+
+  TAUT_INLINE void operator()(int i) const {
+    Real sum = 0;
+    Real derivative = 0;
+    TAUT_UNROLL
+    for (int j = max_order; j >= 0; --j) {
+      if (j > history.order) continue;
+      derivative = derivative * x + sum;
+      sum = sum * x + history.z[j][i];
+    }
+    y[i] = sum;
+    if (slope != nullptr) slope[i] = scale * derivative;
+    if (copy != nullptr) copy[i] = scale * derivative;
+  }
+};
+
+template <class Real>
+struct Correction {
+  const Real* slope;
+  const Real* predicted;
+  TAUT_FN Real operator()(int i) const { return slope[i] - predicted[i]; }
+};
+
+/// The differences that give the errors of the next lower and higher orders.
+template <class Real>
+struct Neighbours {
+  Squares<Real> lower;
+  Squares<Real> higher;
+  TAUT_FN static Neighbours merge(const Neighbours& a, const Neighbours& b) {
+    return {Squares<Real>::merge(a.lower, b.lower), Squares<Real>::merge(a.higher, b.higher)};
+  }
+};
+
+/// Moves the history to the end of an accepted step.
+template <class Real>
+struct Shift {
+  History<Real> history;
+  Real power[rows];  ///< of the ratio of this step to the last
+  Real update[rows];
+  const Real* y;
+  Correction<Real> correction;
+  Real* last_correction;
+  Tolerances<Real> tolerances;
+  Real* weight;
+
+  TAUT_INLINE Neighbours<Real> operator()(int i) const {
+    const Real d = correction(i);
+    const Real end = y[i];
+    const Real w = weight[i];
+    const Real rise = d - last_correction[i];
+    Real z[rows] = {};
+    TAUT_UNROLL
+    for (int j = 1; j < rows; ++j) {
+      if (j <= history.order) z[j] = power[j] * history.z[j][i];
+    }
+    TAUT_UNROLL
+    for (int sweep = 0; sweep < max_order; ++sweep) {
+      TAUT_UNROLL
+      for (int j = max_order - 1; j > 0; --j) {
+        if (j >= sweep) z[j] += z[j + 1];
+      }
+    }
+    Real top = 0;
+    TAUT_UNROLL
+    for (int j = 1; j < rows; ++j) {
+      if (j <= history.order) history.z[j][i] = top = z[j] + update[j] * d;
+    }
+    last_correction[i] = d;
+    history.z[0][i] = end;
+    weight[i] = tolerances.weight(i, end);
+    return {Squares<Real>::of(top * w), Squares<Real>::of(rise * w)};
+  }
+};
+
+/// Adds or drops the history's term of degree `history.order`, keeping its values at the steps that remain.
+template <class Real>
+struct ChangeOrder {
+  History<Real> history;
+  Real vanishing[rows];
+  const Real* last_correction;
+  Real gain;  ///< of the correction when adding, and zero when dropping
+
+  TAUT_INLINE void operator()(int i) const {
+    Real top = gain * last_correction[i];
+    TAUT_UNROLL
+    for (int j = max_order; j > 0; --j) {
+      if (j == history.order) {
+        if (gain == 0) top = -history.z[j][i];
+        history.z[j][i] = top;
+      } else if (j < history.order) {
+        history.z[j][i] += vanishing[j] * top;
+      }
+    }
+  }
+};
+
+}  // namespace taut::ndf
+TAUT_SHARED_END

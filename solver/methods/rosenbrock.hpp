@@ -1,0 +1,142 @@
+// Rosenbrock methods: one exact Jacobian and one factorization for each step, and no iteration.
+#pragma once
+
+#include <taut/solver/methods/tableaus.hpp>
+
+TAUT_SHARED_BEGIN
+namespace taut {
+namespace pass {
+
+template <class Real, int K>
+struct RosenbrockStage {
+  const Real* y0;
+  Terms<Real, K> step;
+  Terms<Real, K> coupling;
+  Real* y;
+  Real* z;
+  TAUT_INLINE void operator()(int i) const {
+    const Real moved = y0[i] + step(i);
+    const Real slope = coupling(i);
+    y[i] = moved;
+    z[i] = slope;
+  }
+};
+
+/// Nonzero where f is not finite, or where one linearization has misled the whole step, error estimate
+/// included.
+template <class Real>
+struct BadLanding {
+  const Real* y0;
+  const Real* y1;
+  Real h;
+  const Real* f0;
+  const Real* f1;
+  const Real* weight;
+  TAUT_INLINE Real operator()(int i) const {
+    const Real from = y0[i];
+    const Real to = y1[i];
+    if (!(std::abs(to - from) > std::abs(from))) return f1[i] * 0;
+    const Real expected = h * f0[i];
+    // A growing component lands beyond zero, with f still pointing the old way.
+    const bool crossed_pole = from * to < 0 && from * expected > 0 && h * from * f1[i] > 0 &&
+                              std::min(std::abs(from), std::abs(to)) * weight[i] > 1;
+    // f is steady, but a huge slope at the start (of a root, near zero) held the component back.
+    const bool frozen = std::abs(f1[i] - f0[i]) < Real(1e-3) * std::abs(f0[i]) &&
+                        std::abs(expected) > 10 * std::abs(to - from) && std::abs(expected) * weight[i] > 1;
+    return crossed_pole || frozen ? 1 : f1[i] * 0;
+  }
+};
+
+}  // namespace pass
+
+template <class Sys, class Method>
+class Rosenbrock : public OneStep<Sys, Method::get().error_order> {
+  using Base = OneStep<Sys, Method::get().error_order>;
+  using Real = typename Sys::Real;
+  using Array = typename Sys::Array;
+  using Base::h_;
+  using Base::y0_;
+  using Base::y1_;
+  static constexpr int stages = decltype(Method::get())::stages;
+  static constexpr double diagonal = Method::get().gamma;
+
+ public:
+  static constexpr bool implicit = true;
+
+  TAUT_INLINE explicit Rosenbrock(const Sys& system)
+      : Base(system), f0_(system.allocate()), dfdt_(system.allocate()), z_(system.allocate()) {
+    allocate_all(system, k_);
+  }
+
+  TAUT_INLINE void start(Sys& system, const Real* y, const Real* /*yp*/) {
+    Base::begin(system, y);
+    has_f0_ = false;
+  }
+
+  TAUT_INLINE Trial<Real> attempt(Sys& system, const Clock<Real>& clock, Real h) {
+    const Real t = clock.at(0);
+    Base::advance(h);
+    if (!has_f0_) system.rhs(t, y0_.data(), f0_.data());
+    has_f0_ = true;
+    system.linearize(t, y0_.data(), nullptr);
+    if (!system.factor(gamma())) return {Outcome::singular};
+    const Real nearby = std::min(std::abs(h), std::sqrt(epsilon<Real>) * (std::abs(t) + 100 * std::abs(h)));
+    system.equations.time_derivative(t, clock.at(h < 0 ? -nearby : nearby), y0_.data(), nullptr,
+                                     dfdt_.data());
+
+    if (!all_of_stages<stages>([&](auto i) { return this->template solve_stage<i>(system, clock); })) {
+      return {Outcome::diverged};
+    }
+    const Real* error = k_[stages - 1].data();
+    system.space().for_each(pass::Combine<Real>{1, y1_.data(), 1, error, y1_.data()});
+    return {Outcome::done, system.norm(error)};
+  }
+
+  TAUT_INLINE bool close(Sys& system, const Clock<Real>& clock, Real h, bool /*lands*/) {
+    system.rhs(clock.at(h), y1_.data(), z_.data());
+    if (system.equations.implicit()) return system.finite(z_.data());
+    const pass::BadLanding<Real> bad{y0_.data(), y1_.data(), h, f0_.data(), z_.data(), system.weight.data()};
+    return system.space().reduce(Real(0), Sum{}, bad) == 0;
+  }
+
+  TAUT_INLINE Real accept(Sys& system, Real error) {
+    take(f0_, z_);
+    return Base::accept(system, error);
+  }
+
+  TAUT_INLINE void interpolate(const Sys& system, Real theta, Real* y, Real* slope, Real scale) const {
+    constexpr auto table = Method::get();
+    Base::interpolate_with(system, Base::each_of(k_, 1), table.dense, theta, y, slope, scale);
+  }
+
+  TAUT_INLINE Real gamma() const { return Real(diagonal) * h_; }
+  TAUT_INLINE static void forget_factors() {}
+
+ private:
+  template <int i>
+  TAUT_INLINE bool solve_stage(Sys& system, const Clock<Real>& clock) {
+    constexpr auto table = Method::get();
+    Real* k = k_[i].data();
+    const Real time_weight = gamma() * h_ * Real(table.d[i]);
+    if constexpr (i == 0) {
+      system.space().for_each(pass::Combine<Real>{gamma(), f0_.data(), time_weight, dfdt_.data(), k});
+    } else {
+      system.space().for_each(pass::RosenbrockStage<Real, i>{y0_.data(), terms<i>(k_, table.a[i], Real(1)),
+                                                             terms<i>(k_, table.coupling[i], Real(-diagonal)),
+                                                             y1_.data(), z_.data()});
+      system.defect(clock.at(Real(table.c[i]) * h_), y1_.data(), z_.data(), gamma(), k);
+      if (table.d[i] != 0) system.space().for_each(pass::Combine<Real>{1, k, time_weight, dfdt_.data(), k});
+    }
+    // No iteration follows, and the weights of the stages reach 10.
+    return system.solve(k, Real(0.002));
+  }
+
+  Array k_[stages];
+  Array f0_;
+  Array dfdt_;
+  Array z_;  // a stage's gamma y', and then f at the end of the step
+  bool has_f0_ = false;
+};
+
+}  // namespace taut
+TAUT_SHARED_END

@@ -1,0 +1,151 @@
+// Traces a small model at compile time, and plans a straight-line LU for its pattern.
+//
+// The pattern is only a hint: the Jacobian is always checked against it. So it may differ between compilers,
+// or miss what a data member switches on, and it never enters a layout or a kernel's name.
+#pragma once
+
+#include <taut/solver/model/evaluate.hpp>
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+namespace taut {
+
+/// The most components of a model that runs on the stack.
+inline constexpr int max_unrolled_size = 32;
+
+namespace ad {
+
+/// Which components a value depends on. It has no value, so a model that compares one cannot be traced.
+struct Dependence {
+  using active_scalar = double;
+  std::uint32_t on = 0;
+
+  constexpr Dependence() = default;
+  template <Number U>
+  TAUT_FN Dependence(U /*constant*/) {}
+
+  TAUT_HD static double primal() { return 0; }
+
+  template <class Value, class Slope>
+  TAUT_FN static Dependence chain(Dependence x, Value /*unused*/, Slope /*unused*/) {
+    return x;
+  }
+
+  template <class Value, class ByA, class ByB>
+  TAUT_FN static Dependence chain(Dependence a, Dependence b, Value /*unused*/, ByA /*unused*/,
+                                  ByB /*unused*/) {
+    a.on |= b.on;
+    return a;
+  }
+};
+
+struct Dependences {
+  using value_type = Dependence;
+  bool active;
+  int count;
+  // NOLINTNEXTLINE(readability-const-return-type)
+  TAUT_FN const Dependence operator[](std::ptrdiff_t i) const {
+    Dependence element;
+    element.on = active ? 1U << static_cast<unsigned>(i) : 0;
+    return element;
+  }
+  TAUT_FN int size() const { return count; }
+};
+
+}  // namespace ad
+
+namespace elimination {
+
+/// A bit for each entry of each row.
+template <int N>
+using Pattern = std::array<std::uint32_t, N>;
+
+template <class Member, class M>
+constexpr void trace_member(Pattern<static_size<M>()>& pattern) {
+  constexpr int n = static_size<M>();
+  if constexpr (member::Has<M, Member, ad::Dependence>) {
+    ad::Dependence out[n + static_scratch<M>()];
+    const member::Arguments<ad::Dependence, ad::Dependences, ad::Dependences> given{
+        0, {true, n}, {false, 0}, {true, n}};
+    const M model = M();
+    member::call<Member>(model, given, out, n);
+    for (int i = 0; i < n; ++i) pattern[i] |= out[i].on;
+  }
+}
+
+template <class M>
+constexpr Pattern<static_size<M>()> trace() {
+  Pattern<static_size<M>()> pattern{};
+  if constexpr (std::is_default_constructible_v<M>) {
+    trace_member<member::Rhs, M>(pattern);
+    trace_member<member::Mass, M>(pattern);
+    trace_member<member::Residual, M>(pattern);
+  }
+  return pattern;
+}
+
+template <class M>
+concept Traceable =
+    std::is_default_constructible_v<M> && requires { typename std::bool_constant<trace<M>().empty()>; };
+
+template <class M>
+constexpr Pattern<static_size<M>()> pattern_of() {
+  constexpr int n = static_size<M>();
+  Pattern<n> pattern{};
+  if constexpr (Traceable<M>) {
+    pattern = trace<M>();
+  } else {
+    pattern.fill(~0U >> static_cast<unsigned>(32 - n));
+  }
+  for (int i = 0; i < n; ++i) pattern[i] |= 1U << static_cast<unsigned>(i);
+  return pattern;
+}
+
+/// The order of the pivots, and what lies below and beside each when its turn comes.
+template <int N>
+struct Plan {
+  Pattern<N> given{};
+  Pattern<N> filled{};
+  std::array<int, N> pivot{};
+  Pattern<N> rows{};     ///< to eliminate, for each step
+  Pattern<N> columns{};  ///< of the pivot's row
+  Pattern<N> earlier{};  ///< the pivots before this step that its row has multipliers for
+  int operations = 0;
+};
+
+/// Orders the diagonal pivots by Markowitz's count, Management Sci. 3 (1957) 255-269.
+template <int N>
+constexpr Plan<N> plan(const Pattern<N>& given) {
+  Plan<N> result{given, given};
+  std::uint32_t left = ~0U >> static_cast<unsigned>(32 - N);
+  for (int step = 0; step < N; ++step) {
+    int least = N * N;
+    for (int k = 0; k < N; ++k) {
+      const std::uint32_t bit = 1U << static_cast<unsigned>(k);
+      if ((left & bit) == 0) continue;
+      std::uint32_t rows = 0;
+      for (int i = 0; i < N; ++i) rows |= (result.filled[i] & bit) != 0 ? 1U << static_cast<unsigned>(i) : 0;
+      rows &= left & ~bit;
+      const std::uint32_t columns = result.filled[k] & left & ~bit;
+      if (const int count = std::popcount(rows) * std::popcount(columns); count < least) {
+        least = count;
+        result.pivot[step] = k;
+        result.rows[step] = rows;
+        result.columns[step] = columns;
+      }
+    }
+    result.earlier[step] = result.filled[result.pivot[step]] & ~left;
+    left &= ~(1U << static_cast<unsigned>(result.pivot[step]));
+    for (int i = 0; i < N; ++i) {
+      if (((result.rows[step] >> static_cast<unsigned>(i)) & 1U) != 0)
+        result.filled[i] |= result.columns[step];
+    }
+    result.operations += least;
+  }
+  return result;
+}
+
+}  // namespace elimination
+}  // namespace taut

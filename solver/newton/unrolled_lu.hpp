@@ -1,0 +1,175 @@
+// LU of a small matrix on the stack: straight-line for a planned pattern, and with pivoting where that fails.
+#pragma once
+
+#include <taut/solver/newton/elimination_plan.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+TAUT_SHARED_BEGIN
+namespace taut::unrolled {
+
+/// Just what an LU needs of a complex number. std::complex guards each product against NaN.
+template <class Real>
+struct Complex {
+  Real re;
+  Real im;
+  TAUT_FN friend Complex operator*(Complex a, Complex b) {
+    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+  }
+  TAUT_FN friend Complex operator-(Complex a, Complex b) { return {a.re - b.re, a.im - b.im}; }
+};
+
+template <class Real>
+TAUT_INLINE Real magnitude(Real x) {
+  return std::abs(x);
+}
+
+template <class Real>
+TAUT_INLINE Real magnitude(Complex<Real> x) {
+  return std::abs(x.re) + std::abs(x.im);
+}
+
+template <class Real>
+TAUT_INLINE Real reciprocal(Real x) {
+  return 1 / x;
+}
+
+template <class Real>
+TAUT_INLINE Complex<Real> reciprocal(Complex<Real> x) {
+  const Real scale = 1 / (x.re * x.re + x.im * x.im);
+  return {x.re * scale, -x.im * scale};
+}
+
+/// The set bits of a mask, as a pack.
+template <std::uint32_t mask, int... bits>
+constexpr auto bits_of() {
+  if constexpr (mask == 0) {
+    return std::integer_sequence<int, bits...>{};
+  } else {
+    return bits_of<(mask & (mask - 1)), bits..., std::countr_zero(mask)>();
+  }
+}
+
+template <std::uint32_t mask>
+using Bits = decltype(bits_of<mask>());
+
+/// Partial pivoting, with rows scaled to their largest entries.
+template <class T, int N>
+struct PivotedLu {
+  T a[N][N];
+  int row[N];
+  T b[N];
+  T x[N];
+
+  TAUT_HD __attribute__((noinline)) bool factor() {
+    using Real = decltype(magnitude(T{}));
+    Real scale[N];
+    for (int i = 0; i < N; ++i) {
+      Real largest = 0;
+      for (int j = 0; j < N; ++j) largest = std::max(largest, magnitude(a[i][j]));
+      scale[i] = 1 / largest;
+      row[i] = i;
+    }
+    for (int k = 0; k < N; ++k) {
+      int best = k;
+      for (int i = k + 1; i < N; ++i) {
+        if (magnitude(a[i][k]) * scale[row[i]] > magnitude(a[best][k]) * scale[row[best]]) best = i;
+      }
+      if (!(magnitude(a[best][k]) > 0)) return false;
+      std::swap(row[k], row[best]);
+      for (int j = 0; j < N; ++j) std::swap(a[k][j], a[best][j]);
+      a[k][k] = reciprocal(a[k][k]);
+      for (int i = k + 1; i < N; ++i) {
+        if (magnitude(a[i][k]) == 0) continue;
+        const T multiplier = a[i][k] = a[i][k] * a[k][k];
+        for (int j = k + 1; j < N; ++j) a[i][j] = a[i][j] - multiplier * a[k][j];
+      }
+    }
+    return true;
+  }
+
+  /// From `b` into `x`.
+  TAUT_HD __attribute__((noinline)) void solve() {
+    for (int i = 0; i < N; ++i) {
+      T sum = b[row[i]];
+      for (int j = 0; j < i; ++j) sum = sum - a[i][j] * x[j];
+      x[i] = sum;
+    }
+    for (int i = N - 1; i >= 0; --i) {
+      T sum = x[i];
+      for (int j = N - 1; j > i; --j) sum = sum - a[i][j] * x[j];
+      x[i] = sum * a[i][i];
+    }
+  }
+};
+
+/// `Planned::plan` is a constant. Only the entries of its filled pattern are touched.
+template <class T, int N, class Planned>
+struct StraightLu {
+  T a[N][N];
+
+  /// False if a pivot is small beside both its row and its column, which the plan cannot mend.
+  TAUT_INLINE bool factor() { return factor(std::make_integer_sequence<int, N>{}); }
+  TAUT_INLINE void solve(T* b) const { solve(b, std::make_integer_sequence<int, N>{}); }
+
+ private:
+  using Real = decltype(magnitude(T{}));
+  template <int... k>
+  using List = std::integer_sequence<int, k...>;
+  template <int step>
+  static constexpr int pivot = Planned::plan.pivot[step];
+  template <int step>
+  using Rows = Bits<Planned::plan.rows[step]>;
+  template <int step>
+  using Columns = Bits<Planned::plan.columns[step]>;
+  template <int step>
+  using Earlier = Bits<Planned::plan.earlier[step]>;
+
+  template <int... step>
+  TAUT_ALWAYS_INLINE bool factor(List<step...> /*steps*/) {
+    Real growth = 0;
+    (eliminate<pivot<step>>(Rows<step>{}, Columns<step>{}, growth), ...);
+    return growth <= Real(sizeof(Real) < sizeof(double) ? 1e3 : 1e5);
+  }
+
+  template <int k, int... i, int... j>
+  TAUT_ALWAYS_INLINE void eliminate(List<i...> /*rows*/, [[maybe_unused]] List<j...> columns, Real& growth) {
+    const T diagonal = a[k][k];
+    const T inverse = a[k][k] = reciprocal(diagonal);
+    const Real column = (Real(0) + ... + magnitude(a[i][k]));
+    const Real row = (Real(0) + ... + magnitude(a[k][j]));
+    // A pivot that is zero or not finite gives NaN.
+    growth += ((row < column ? row : column) + magnitude(diagonal)) * magnitude(inverse);
+    (subtract<k, i>(inverse, columns), ...);
+  }
+
+  template <int k, int i, int... j>
+  TAUT_ALWAYS_INLINE void subtract(T inverse, List<j...> /*columns*/) {
+    [[maybe_unused]] const T multiplier = a[i][k] = a[i][k] * inverse;
+    ((a[i][j] = a[i][j] - multiplier * a[k][j]), ...);
+  }
+
+  template <int... step>
+  TAUT_ALWAYS_INLINE void solve(T* b, List<step...> /*steps*/) const {
+    T x[N] = {};
+    ((x[pivot<step>] = reduce<pivot<step>>(b[pivot<step>], x, Earlier<step>{})), ...);
+    (back<pivot<N - 1 - step>>(x, Columns<N - 1 - step>{}), ...);
+    ((b[step] = x[step]), ...);
+  }
+
+  template <int i, int... j>
+  TAUT_ALWAYS_INLINE T reduce(T start, [[maybe_unused]] const T* x, List<j...> /*columns*/) const {
+    return (start - ... - (a[i][j] * x[j]));
+  }
+
+  template <int i, class Later>
+  TAUT_ALWAYS_INLINE void back(T* x, Later columns) const {
+    x[i] = reduce<i>(x[i], x, columns) * a[i][i];
+  }
+};
+
+}  // namespace taut::unrolled
+TAUT_SHARED_END

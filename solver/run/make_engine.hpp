@@ -1,0 +1,149 @@
+// From a typed problem to a running engine: the only code that is compiled for each model.
+#pragma once
+
+#include <taut/linalg/host_space.hpp>
+#include <taut/solver/device.hpp>
+#include <taut/solver/newton/make_newton.hpp>
+#include <taut/solver/problem.hpp>
+#include <taut/solver/run/erased.hpp>
+#include <taut/solver/run/small_system.hpp>
+#include <taut/solver/run/trial_run.hpp>
+
+namespace taut::detail {
+
+template <class M>
+Facts facts_of(const M& model) {
+  static_assert(member::Has<M, member::Event> == (static_events<M>() != 0),
+                "events need both a count, `static constexpr int events = N;`, and "
+                "`TAUT_FN void event(auto t, auto y, auto p, auto g) const`");
+  static_assert(member::Has<M, member::Output> == (static_outputs<M>() != 0),
+                "outputs need both a count, `static constexpr int outputs = N;`, and "
+                "`TAUT_FN void output(auto t, auto y, auto p, auto out) const`");
+  return {size_of(model),
+          events_of(model),
+          outputs_of(model),
+          scratch_of(model),
+          HasMass<M>,
+          FullyImplicit<M>,
+          member::Has<M, member::Stiff>,
+          member::Has<M, member::Initial>,
+          HasIndices<M>,
+          Differentiable<M>,
+          Small<M>};
+}
+
+/// What a solve is asked to do, apart from its model.
+struct Request {
+  Start start;
+  const Options& options;
+  bool stepping = false;  ///< for an Integrator, which reports no steps but interpolates anywhere
+};
+
+/// Checks a request, and settles its method.
+template <class M>
+Job make_job(const M& model, const Request& request, Method method, bool small,
+             std::shared_ptr<const Memory> memory) {
+  const auto& [start, options, stepping] = request;
+  Facts facts = facts_of(model);
+  facts.small = small;
+  check_model(facts);
+  check_options(facts, options, epsilon<double>);
+  check_times(start.t0, start.t1, options.save_at, options.jumps, options.knots);
+  check_start(facts, start, options);
+  try_model(model, start);
+  if constexpr (HasMass<M>) {
+    if (method == Method::rodas5p || (method == Method::automatic && small))
+      facts.mass_varies = mass_varies(model, start);
+  }
+  return {facts, start, options, resolve(method, facts, options), std::move(memory), stepping};
+}
+
+template <Space S, class M>
+std::unique_ptr<Engine> erased_engine(const S& space, const M& model, const Request& request, Job&& job) {
+  const Start& start = request.start;
+  const NewtonSetup setup{
+      start.t0, start.t1, start.y0, start.p, request.options.linear, job.method == Method::rodas5p};
+  std::unique_ptr<ErasedNewton<S>> newton;
+  if constexpr (can_take<M>(Method::imex4)) {
+    if (job.method == Method::imex4) newton = make_newton(space, StiffPart<M>{model}, setup);
+  }
+  if (!newton && job.method != Method::tsit5) newton = make_newton(space, model, setup);
+  auto equations = std::make_unique<EquationsOf<S, M>>(space, model, job.p);
+  return make_erased_engine<S>(space, std::move(job), start.y0.data(), std::move(equations),
+                               std::move(newton));
+}
+
+template <Method method, Small M>
+std::unique_ptr<Engine> small_engine([[maybe_unused]] const M& model, [[maybe_unused]] const double* y0,
+                                     [[maybe_unused]] Job& job) {
+  if constexpr (can_take<M>(method)) {
+    using Types = SmallSystem<double, M, method>;
+    using Typed = Equations<double, typename Types::StateSpace, M, View<double>>;
+    using Newton = typename Types::template Newton<typename Types::Spill>;
+    Typed equations({}, model, job.p);
+    return std::make_unique<EngineOf<DriverOf<method, Typed, Newton>>>(std::move(job), y0,
+                                                                       std::move(equations), Newton{});
+  } else {
+    return nullptr;  // `resolve` has refused it
+  }
+}
+
+/// The methods, two at most, that `resolve` can pick for a small model.
+template <class M>
+struct Candidates {
+  static constexpr Method first =
+      HasIndices<M> ? Method::radau5 : (FullyImplicit<M> ? Method::bdf : Method::rodas5p);
+  static constexpr Method second = HasIndices<M> ? Method::radau5 : Method::bdf;
+};
+
+/// The Gpu one is in gpu/solve.cuh.
+template <Device D>
+struct EngineMaker;
+
+template <>
+struct EngineMaker<Cpu> {
+  template <class M, MethodChoice Choice>
+  static std::unique_ptr<Engine> make(const M& model, const Request& request, Choice method, Cpu /*device*/) {
+    static_assert(member::Has<M, member::Rhs> || FullyImplicit<M>,
+                  "a model with only `launch_rhs` needs taut::gpu");
+    constexpr bool compiled = Small<M> && !std::is_same_v<Choice, Method>;
+    const LinearOptions& linear = request.options.linear;
+    const bool small = compiled && linear.solver == LinearSolver::automatic &&
+                       linear.preconditioner == Preconditioner::automatic &&
+                       linear.products == Products::automatic;
+    Job job = make_job(model, request, method, small, host_memory());
+    if constexpr (compiled) {
+      const double* y0 = request.start.y0.data();
+      if constexpr (Choice{} != Method::automatic) {
+        if (small) return small_engine<Choice{}.operator Method()>(model, y0, job);
+      } else {
+        if (small && job.method == Candidates<M>::first)
+          return small_engine<Candidates<M>::first>(model, y0, job);
+        if (small && job.method == Candidates<M>::second)
+          return small_engine<Candidates<M>::second>(model, y0, job);
+      }
+    }
+    return erased_engine(HostSpace(job.facts.size), model, request, std::move(job));
+  }
+};
+
+template <class D>
+concept Compiled = requires { sizeof(EngineMaker<D>); };
+
+template <class M, MethodChoice Choice, Device D>
+std::unique_ptr<Engine> make_engine(const M& model, const Request& request, Choice method, D device) {
+  static_assert(Compiled<D>,
+                "taut::gpu needs a file that nvcc compiles: rename this one to .cu and enable CUDA in CMake");
+  if constexpr (Model<M> && Compiled<D>) {
+    return EngineMaker<D>::make(model, request, method, device);
+  } else {
+    return nullptr;
+  }
+}
+
+template <class M>
+Start start_of(const Problem<M>& problem) {
+  return {problem.y0, problem.t0, problem.t1, problem.p};
+}
+
+}  // namespace taut::detail

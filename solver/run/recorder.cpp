@@ -1,0 +1,159 @@
+#include <taut/solver/run/recorder.hpp>
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <limits>
+
+namespace taut::detail {
+namespace {
+
+/// The machine's memory, or the less that a container or a ulimit allows.
+std::size_t usable_memory() {
+  auto bytes =
+      static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  for (const char* path : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (std::size_t limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
+  }
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0)
+    bytes = std::min<std::size_t>(bytes, limit.rlim_cur / 2);
+  return bytes;
+}
+
+std::size_t output_limit(const Options& options) {
+  // A vector that grows needs room for its old and its new storage at once.
+  static const std::size_t automatic_limit = usable_memory() / 4;
+  return options.max_output_bytes > 0 ? options.max_output_bytes : automatic_limit;
+}
+
+double gigabytes(std::size_t bytes) { return static_cast<double>(bytes) * 1e-9; }
+
+}  // namespace
+
+Recorder::Recorder(const Job& job, const Options& options, Solution& solution)
+    : job_(job), options_(options), solution_(solution), limit_(output_limit(options)) {
+  solution.method = job.method;
+  solution.samples_.width = static_cast<std::size_t>(job.facts.size);
+  solution.states_.width = options.keep == Keep::outputs ? 0 : solution.samples_.width;
+  solution.outputs_.width = static_cast<std::size_t>(job.facts.outputs);
+  if (options.keep == Keep::last_row || !solution.t.empty()) return;
+  const std::size_t rows = options.save_at.size();
+  const std::size_t bytes = rows * (1 + solution.states_.width + solution.outputs_.width) * sizeof(double);
+  if (bytes > limit_) {
+    throw InputError(
+        fmt::format("the {} times in save_at need {:.3g} GB, above the limit of {:.3g} GB; list fewer, set "
+                    "Options::keep, or "
+                    "raise Options::max_output_bytes",
+                    rows, gigabytes(bytes), gigabytes(limit_)));
+  }
+  solution.t.reserve(rows);
+  solution.states_.values.reserve(rows * solution.states_.width);
+  solution.outputs_.values.reserve(rows * solution.outputs_.width);
+}
+
+bool Recorder::admit(std::size_t numbers) {
+  bytes_ += numbers * sizeof(double);
+  full_ = full_ || bytes_ > limit_;
+  return !full_;
+}
+
+void Recorder::append(Solution::Rows& rows, const double* values) const {
+  if (rows.width == 0) return;
+  rows.values.resize(rows.values.size() + rows.width);
+  job_.memory->copy(values, &rows.values[rows.values.size() - rows.width], static_cast<int>(rows.width));
+}
+
+bool Recorder::row(double t, const double* y, const double* out) {
+  Solution::Rows& states = solution_.states_;
+  Solution::Rows& outputs = solution_.outputs_;
+  if (options_.keep == Keep::last_row) {
+    solution_.t.clear();
+    states.values.clear();
+    outputs.values.clear();
+  } else if (!admit(1 + states.width + outputs.width)) {
+    return false;
+  }
+  solution_.t.push_back(t);
+  append(states, y);
+  append(outputs, out);
+  if (!options_.observer) return true;
+
+  const Facts& facts = job_.facts;
+  if (states.width == 0) {
+    shown_.resize(static_cast<std::size_t>(facts.size));
+    job_.memory->copy(y, shown_.data(), facts.size);
+  }
+  const auto last = [](const std::vector<double>& values, int count) {
+    return View<const double>(values.data() + values.size() - count, count);
+  };
+  return options_.observer({t, last(states.width == 0 ? shown_ : states.values, facts.size),
+                            last(outputs.values, facts.outputs)}) == Action::resume;
+}
+
+void Recorder::record(std::vector<Event>& list, double t, int index, int direction, const double* y) {
+  const int count = options_.keep == Keep::everything ? job_.facts.size : 0;
+  if (!admit(sizeof(Event) / sizeof(double) + static_cast<std::size_t>(count))) return;
+  list.push_back({t, index, direction, std::vector<double>(static_cast<std::size_t>(count))});
+  job_.memory->copy(y, list.back().y.data(), count);
+}
+
+void Recorder::event(double t, int index, int direction, const double* y) {
+  record(solution_.events, t, index, direction, y);
+}
+
+void Recorder::jump(double t, int index, const double* y) {
+  if (options_.record_jumps) record(solution_.jumps, t, index, 0, y);
+}
+
+void Recorder::keep_step(Engine& engine) {
+  if (!admit(2 + Solution::nodes * solution_.samples_.width)) return;
+  const StepSpan step = engine.progress().last_step;
+  solution_.pieces_.push_back({step.origin + step.start, step.origin + (step.start + step.used * step.h)});
+  for (std::size_t j = 0; j < Solution::nodes; ++j)
+    append(solution_.samples_, engine.interpolate(Solution::node(j) * step.used));
+}
+
+void Recorder::keep_end(Engine& engine) {
+  solution_.last_time_ = engine.progress().t;
+  solution_.last_state_.resize(solution_.samples_.width);
+  job_.memory->copy(engine.state(), solution_.last_state_.data(), job_.facts.size);
+}
+
+bool Recorder::conclude(const Engine& engine) {
+  solution_.stats = engine.stats();
+  solution_.status = full_ ? Status::output_too_large : engine.progress().status;
+  return ok(solution_.status);
+}
+
+SolveError Recorder::failure(Engine& engine, Solution partial) const {
+  const Progress progress = engine.progress();
+  const std::string message =
+      full_
+          ? fmt::format(
+                "the output outgrew the limit of {:.3g} GB at t = {}; list the times that you need in "
+                "save_at, stream them to an observer with Keep::last_row, or raise Options::max_output_bytes",
+                gigabytes(limit_), progress.t)
+          : explain(engine);
+  return {message, progress.t, std::move(partial)};
+}
+
+Solution run(Engine& engine, const Options& options) {
+  Solution solution;
+  Recorder recorder(engine.job, options, solution);
+  // Only events and interpolants can fill the memory without a row to cancel the solve.
+  const long long stride =
+      options.dense || engine.job.facts.events > 0 ? 1 : std::numeric_limits<long long>::max() / 2;
+  do {
+    const long long steps = engine.stats().steps;
+    engine.advance(recorder, steps + stride);
+    if (options.dense && engine.stats().steps > steps) recorder.keep_step(engine);
+  } while (engine.progress().status == Status::running && !recorder.full());
+  if (options.dense) recorder.keep_end(engine);
+  if (!recorder.conclude(engine)) throw recorder.failure(engine, std::move(solution));
+  return solution;
+}
+
+}  // namespace taut::detail

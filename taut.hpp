@@ -1,0 +1,11 @@
+// taut: stiff ODEs and DAEs on the CPU and the GPU.
+#pragma once
+
+#include <taut/solver/integrator.hpp>
+#include <taut/solver/model/curve.hpp>
+#include <taut/solver/model/table.hpp>
+#include <taut/solver/solve.hpp>
+
+#ifdef __CUDACC__
+#include <taut/gpu/solve.cuh>
+#endif
