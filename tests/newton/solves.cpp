@@ -1,0 +1,88 @@
+#include "solves.hpp"
+
+namespace {
+
+using taut::LinearSolver, taut::Preconditioner;
+
+/// Each component is tied to its mirror image, by a coupling that is hidden at the start. The last is a
+/// clock.
+struct Mirror {
+  enum Hiding { time_test, state_test, maximum, zero_factor };
+  Hiding hiding;
+  int size = 201;
+
+  void rhs(auto t, auto y, auto /*p*/, auto dy) const {
+    const int n = size - 1;
+    for (int i = 0; i < n; ++i) {
+      const auto pull = 1e6 * (y[n - 1 - i] - y[i]);
+      dy[i] = -y[i];
+      if (hiding == time_test && t > 1) dy[i] += (t - 1) * pull;
+      if (hiding == state_test && y[n] > 1) dy[i] += (y[n] - 1) * pull;
+      if (hiding == maximum) dy[i] += fmax(t - 1, 0) * pull;
+      if (hiding == zero_factor) dy[i] += y[n] * pull;
+    }
+    dy[n] = 1;
+  }
+};
+
+struct LegacyMirror {
+  Mirror mirror;
+  int size = mirror.size;
+  void rhs(double t, ring::In y, ring::In p, std::span<double> dy) const { mirror.rhs(t, y, p, dy); }
+};
+
+template <class M, class Method>
+void check_mirror(const M& model, Method method) {
+  std::vector<double> y0(model.size);
+  for (int i = 0; i < 200; ++i) y0[i] = i / 199.0;
+  const taut::Problem problem(model, y0, {0, 2});
+  const auto sparse = taut::solve(problem, method, {.save_at = {2}});
+  const auto dense = taut::solve(problem, method, {.save_at = {2}, .linear = {LinearSolver::dense}});
+  double error = 0;
+  for (int i = 0; i < 200; ++i) error = taut::Larger{}(error, std::fabs(sparse.y(0, i) - 0.0676676416));
+  CHECK(error < 5e-6);
+  CHECK(sparse.stats.linear_solver != LinearSolver::dense);
+  CHECK(sparse.stats.steps < 1.2 * dense.stats.steps);
+}
+
+}  // namespace
+
+TEST_CASE("H19: a pattern that y0 hides") {
+  for (const auto hiding : {Mirror::time_test, Mirror::state_test, Mirror::maximum, Mirror::zero_factor}) {
+    INFO("hiding ", static_cast<int>(hiding));
+    check_mirror(Mirror{hiding}, taut::bdf);
+    check_mirror(LegacyMirror{{hiding}}, taut::bdf);
+  }
+}
+
+// The device's test has the full 255 x 255 points.
+TEST_CASE("H20: Krylov methods are as accurate as a direct solver") {
+  const Heat heat{63};
+  for (const auto exact : {&Heat::two_modes, &Heat::many_modes}) {
+    const auto error = [&](const taut::LinearOptions& linear) {
+      return final_error(heat, (heat.*exact)(0), (heat.*exact)(0.05), linear, taut::cpu);
+    };
+    const double direct = error({LinearSolver::sparse});
+    CHECK(direct < 1e-5);
+    CHECK(error({}) < 3 * direct);
+    for (const auto preconditioner : {Preconditioner::none, Preconditioner::block_jacobi, Preconditioner::ilu,
+                                      Preconditioner::multigrid}) {
+      INFO("preconditioner ", static_cast<int>(preconditioner));
+      CHECK(error({.preconditioner = preconditioner}) < 3 * direct);
+    }
+  }
+}
+
+TEST_CASE("the default is as accurate as a direct solver where algebraic rows are elliptic") {
+  const Heat heat{47};
+  std::vector<double> guess = heat.many_modes(0);
+  guess.resize(2 * guess.size());
+  const double direct =
+      final_error(HeatDae{heat}, guess, heat.many_modes(0.05), {LinearSolver::sparse}, taut::cpu);
+  CHECK(direct < 1e-5);
+  CHECK(final_error(HeatDae{heat}, guess, heat.many_modes(0.05), {}, taut::cpu) < 3 * direct);
+}
+
+TEST_CASE("every choice of solver solves an ODE and a DAE") {
+  check_solves_with_every_choice(taut::cpu, false);
+}
