@@ -49,7 +49,7 @@ struct Transamp {
 /// A car axle on a bumpy road (Schneider): four positions, their velocities, and two multipliers.
 struct Caraxis {
   static constexpr int size = 10;
-  static constexpr double inertia = 5e-4;
+  TAUT_FN static double inertia() { return 5e-4; }
 
   TAUT_FN void rhs(auto t, auto y, auto /*p*/, auto dy) const {
     const auto yb = 0.1 * sin(10 * t);
@@ -60,16 +60,16 @@ struct Caraxis {
     const auto right = 0.5 / sqrt((y[2] - xb) * (y[2] - xb) + (y[3] - yb) * (y[3] - yb)) - 1;
     for (int i = 0; i < 4; ++i) dy[i] = y[i + 4];
     dy[4] = left * y[0] + y[8] * xb + 2 * y[9] * across;
-    dy[5] = left * y[1] + y[8] * yb + 2 * y[9] * up - inertia;
+    dy[5] = left * y[1] + y[8] * yb + 2 * y[9] * up - inertia();
     dy[6] = right * (y[2] - xb) - 2 * y[9] * across;
-    dy[7] = right * (y[3] - yb) - 2 * y[9] * up - inertia;
+    dy[7] = right * (y[3] - yb) - 2 * y[9] * up - inertia();
     dy[8] = xb * y[0] + yb * y[1];
     dy[9] = across * across + up * up - 1;
   }
   TAUT_FN void mass(auto /*t*/, auto v, auto /*p*/, auto out) const {
     for (int i = 0; i < 4; ++i) {
       out[i] = v[i];
-      out[i + 4] = inertia * v[i + 4];
+      out[i + 4] = inertia() * v[i + 4];
     }
     out[8] = 0;
     out[9] = 0;

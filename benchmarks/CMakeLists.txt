@@ -1,0 +1,6 @@
+file(GLOB areas CONFIGURE_DEPENDS */CMakeLists.txt)
+list(FILTER areas EXCLUDE REGEX "/peers/CMakeLists.txt$")
+foreach(area ${areas})
+  cmake_path(GET area PARENT_PATH directory)
+  add_subdirectory(${directory})
+endforeach()

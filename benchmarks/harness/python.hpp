@@ -1,0 +1,25 @@
+// Peers that are Python packages. One that is not installed is reported, and gives no runs.
+#pragma once
+
+#include <harness/ladder.hpp>
+#include <peers/sundials.hpp>
+
+namespace bench {
+
+/// A run with its answer.
+struct Answer {
+  Run run;
+  std::vector<double> values;
+};
+
+bool has_python_package(const Settings& settings, const std::string& package);
+
+/// Each of diffsol's stiff methods on each rung, with the rows at `task.save_at`.
+std::vector<Answer> diffsol(const Settings& settings, const taut::problems::Description& about,
+                            const peers::Task& task, const Ladder& ladder);
+
+/// An ensemble as in `peers::ensemble_on_all_cores`, with the final states of the members in `sample`.
+Answer diffrax(const Settings& settings, const std::string& problem, const peers::Task& task,
+               std::size_t members, const std::vector<std::size_t>& sample);
+
+}  // namespace bench

@@ -1,0 +1,102 @@
+// Small systems on one core.
+#include <harness/attempts.hpp>
+#include <harness/python.hpp>
+#include <harness/report.hpp>
+
+#include <fmt/core.h>
+
+namespace bench {
+namespace {
+
+using taut::Method;
+using taut::problems::AnyStandard;
+
+const std::vector<double> errors = {1e-4, 1e-6, 1e-8};
+const std::vector<Method> contenders = {Method::automatic, Method::bdf,     Method::tr_bdf2,
+                                        Method::esdirk4,   Method::rodas5p, Method::radau5};
+
+std::vector<Run> by_taut(const AnyStandard& standard, Method method, const Ladder& ladder) {
+  const auto& about = describe(standard);
+  const auto attempt = [&](double rtol, double /*time_limit*/) {
+    const taut::Options options = about.options(rtol);
+    return run_taut(
+        Cores::one, [&] { return solve(standard, method, options); },
+        [&](const auto& solution) { return about.error(solution); });
+  };
+  if (ladder.verbose) fmt::print(stderr, "  {} by {}\n", about.name, name(method));
+  return cheapest(attempt, errors, ladder);
+}
+
+std::vector<Run> by_sundials(const AnyStandard& standard, const Ladder& ladder) {
+  const auto equations = peers::equations(standard);
+  return cheapest(sundials_attempt(
+                      *equations, {}, [&](double rtol) { return peers::task(standard, rtol); },
+                      [&](const auto& result) { return describe(standard).error(result); }),
+                  errors, ladder);
+}
+
+std::vector<Run> by_diffsol(const Settings& settings, const AnyStandard& standard, Ladder ladder) {
+  const peers::Task task = peers::task(standard, 0);
+  ladder.time_limit /= 10;  // It climbs the whole ladder with each method.
+  std::vector<Run> best(errors.size());
+  for (auto& [run, values] : diffsol(settings, describe(standard), task, ladder)) {
+    run.error = describe(standard).error(peers::Trajectory{task.y0.size(), task.save_at, values});
+    for (std::size_t e = 0; e < errors.size(); ++e) {
+      if (run.error <= errors[e]) keep_faster(best[e], run);
+    }
+  }
+  return best;
+}
+
+void small_systems(const Settings& settings) {
+  const bool with_diffsol = settings.runs("diffsol") && has_python_package(settings, "pydiffsol");
+  const Ladder ladder{.loosest = 1e-2, .tightest = 1e-13, .time_limit = 2, .verbose = settings.verbose};
+  const std::vector<Run> absent(errors.size());
+  std::vector<std::string> headings = {"problem      ", "error"};
+  for (const Method method : contenders) headings.push_back(fmt::format("{:8}", name(method)));
+  headings.insert(headings.end(),
+                  {"SUNDIALS", "diffsol ", "ratio: SUNDIALS", "ratio: diffsol", "auto / best"});
+  const Table table(headings);
+
+  std::vector<double> to_sundials;
+  std::vector<double> to_diffsol;
+  std::vector<double> bdf_to_sundials;
+  for (const char* name :
+       {"robertson", "hires", "orego", "vdpol", "pollu", "e5", "robertson_dae", "chemakzo", "transamp"}) {
+    if (!settings.includes(name)) continue;
+    const AnyStandard standard = judged_part(taut::problems::find(name));
+    std::vector<std::vector<Run>> runs;
+    for (const Method method : contenders) {
+      runs.push_back(settings.runs("taut") ? by_taut(standard, method, ladder.narrowed(settings)) : absent);
+    }
+    const auto sundials = settings.runs("sundials") ? by_sundials(standard, ladder) : absent;
+    const auto rust = with_diffsol ? by_diffsol(settings, standard, ladder) : absent;
+
+    for (std::size_t e = 0; e < errors.size(); ++e) {
+      std::vector<std::string> cells = {name, fmt::format("{:.0e}", errors[e])};
+      Run best;
+      for (const auto& method : runs) {
+        cells.push_back(duration(method[e]));
+        keep_faster(best, method[e]);
+      }
+      const Run& automatic = runs[0][e];
+      to_sundials.push_back(ratio(sundials[e], automatic));
+      to_diffsol.push_back(ratio(rust[e], automatic));
+      bdf_to_sundials.push_back(ratio(sundials[e], runs[1][e]));
+      cells.insert(cells.end(),
+                   {duration(sundials[e]), duration(rust[e]), ratio_text(to_sundials.back()),
+                    ratio_text(to_diffsol.back()),
+                    automatic.finished() ? fmt::format("{:.2f}", automatic.seconds / best.seconds) : "-"});
+      table.row(cells);
+    }
+  }
+  summarize("SUNDIALS", to_sundials, 10, 4);
+  summarize("SUNDIALS, with bdf", bdf_to_sundials, 3, 3);
+  summarize("diffsol", to_diffsol, 2, 0);
+}
+
+}  // namespace
+
+std::vector<Workload> workloads() { return {{"C1", "small systems on one core", small_systems}}; }
+
+}  // namespace bench
