@@ -20,18 +20,14 @@ concept LinearOperator = requires(A& a, const double* v, const Projector& projec
 /// The parts of the norm max(RMS, max / 4), in which many quiet components cannot hide an active one.
 struct Magnitude {
   double squares = 0;
-  double largest = 0;
+  double largest_square = 0;
 
-  TAUT_FN static Magnitude of(double weighted) {
-    return {weighted * weighted, weighted < 0 ? -weighted : weighted};
-  }
+  TAUT_FN static Magnitude of(double weighted) { return {weighted * weighted, weighted * weighted}; }
   /// NaN travels in `squares`.
   TAUT_FN static Magnitude merge(const Magnitude& a, const Magnitude& b) {
-    return {a.squares + b.squares, a.largest < b.largest ? b.largest : a.largest};
+    return {a.squares + b.squares, a.largest_square < b.largest_square ? b.largest_square : a.largest_square};
   }
-  double norm(long long size) const {
-    return std::max(std::sqrt(squares / static_cast<double>(size)), largest / 4);
-  }
+  double norm(long long size) const { return std::sqrt(std::max(squares / static_cast<double>(size), largest_square / 16)); }
 };
 
 /// The magnitudes of a residual and of its solution.

@@ -78,7 +78,7 @@ Direct best_direct(const SparsePattern& pattern, bool order) {
 Rung host_rung(const Situation& s, const SparsePattern& pattern, Preconditioner tried) {
   const bool first = tried == Preconditioner::none;
   const Preconditioner next = first ? Preconditioner::ilu : Preconditioner::multigrid;
-  Patience patience = first ? Patience{8, 30} : Patience{30, 300};
+  Patience patience = first ? Patience{5, 30} : Patience{30, 300};
   if (!open_choice(s)) return first ? krylov(s, next, patience) : krylov(s, next);
 
   const bool last = tried == Preconditioner::multigrid;
@@ -158,7 +158,7 @@ std::optional<Rung> opening_rung(const Situation& s) {
   if (asked != Preconditioner::automatic || !needs_no_matrix(s, Preconditioner::none)) return {};
   // A pattern is found on the host, in the time that a GPU takes for thousands of products.
   if (s.on_device) return krylov(s, Preconditioner::none, Patience{100, 500});
-  if (s.size >= min_matrix_free_size) return krylov(s, Preconditioner::none, Patience{12, 60});
+  if (s.size >= min_matrix_free_size) return krylov(s, Preconditioner::none, Patience{8, 40});
   return {};
 }
 

@@ -1,6 +1,6 @@
 #include <taut/gpu/cuda_space.cuh>
 
-#include "suite.hpp"
+#include "solves.hpp"
 
 using taut::CudaSpace;
 
@@ -54,4 +54,30 @@ TEST_CASE("what runs only on the CPU is refused") {
   CHECK_THROWS_AS(make({.solver = taut::LinearSolver::band}), taut::InputError);
   CHECK_THROWS_AS(make({.solver = taut::LinearSolver::sparse}), taut::InputError);
   CHECK_THROWS_AS(make({.preconditioner = taut::Preconditioner::ilu}), taut::InputError);
+}
+
+TEST_CASE("every choice of solver solves an ODE and a DAE") {
+  check_solves_with_every_choice(taut::gpu, true);
+}
+
+TEST_CASE("H20: the default on the GPU is as accurate as a direct solver") {
+  const Heat heat{255};
+  CHECK(heat.two_modes(0.05)[heat.size / 2] == doctest::Approx(0.372712455).epsilon(1e-8));
+  for (const auto exact : {&Heat::two_modes, &Heat::many_modes}) {
+    const std::vector<double> start = (heat.*exact)(0);
+    const std::vector<double> end = (heat.*exact)(0.05);
+    const double direct = final_error(heat, start, end, {taut::LinearSolver::sparse}, taut::cpu);
+    CHECK(final_error(heat, start, end, {}, taut::gpu) < 3 * direct);
+  }
+}
+
+TEST_CASE("a model with its own kernels is solved as one written by rows") {
+  const std::vector<double> y0 = random_vector(3000, 1);
+  const taut::Options options{.save_at = {1}};
+  const auto by_rows = taut::solve(taut::Problem(ring_of<ring::Rows>(3000), y0, {0, 1}, {1e6}), options);
+  const auto launched =
+      taut::solve(taut::Problem(ring_of<Launched>(3000), y0, {0, 1}, {1e6}), options, taut::gpu);
+  double error = 0;
+  for (int i = 0; i < 3000; ++i) error = taut::Larger{}(error, std::fabs(launched.y(0, i) - by_rows.y(0, i)));
+  CHECK(error < 2e-5);
 }
