@@ -112,7 +112,8 @@ class Backend<T, HostSpace> {
     const MatrixShape adjoint{values, shape.cols};
     const SvdWork work = svd_work(shape, scratch, u, s);
     for (int k = 0; k < shape.count; ++k, s += values) {
-      T* matrix = copied(shape, k, a, scratch);
+      T* matrix = work.matrix;
+      std::copy_n(a + shape.at(0, 0, k), shape.rows * shape.cols, matrix);
       // LAPACK may print, or never return, when given NaN.
       const bool finite = std::all_of(portable(matrix), portable(matrix) + shape.at(0, 0, 1),
                                       element::is_finite<Portable<T>>);
@@ -137,6 +138,7 @@ class Backend<T, HostSpace> {
 
  private:
   struct SvdWork {
+    T* matrix;  // kept here, with room after it, since OpenBLAS 0.3.21 reads a column past a complex one
     T* vh;
     T* elements;
     int size;
@@ -175,16 +177,18 @@ class Backend<T, HostSpace> {
   SvdWork svd_work(MatrixShape shape, T* a, T* u, Real* s) {
     T answer{};
     int unused = 0;
-    gesdd(shape, a, s, u, {a, &answer, size_query, s, &unused});
+    gesdd(shape, a, s, u, {a, a, &answer, size_query, s, &unused});
     const int size = work_size(answer);
     const std::size_t k = shape.diagonal();
     const std::size_t longer = std::max(shape.rows, shape.cols);
+    const std::size_t matrix = k * longer;
     const std::size_t vh = k * shape.cols;
     const std::size_t reals = element::is_complex<T> ? k * std::max(5 * k + 7, 2 * longer + 2 * k + 1) : 0;
     auto* first = reinterpret_cast<T*>(
-        reserve<std::byte>((vh + size) * sizeof(T) + reals * sizeof(Real) + 8 * k * sizeof(int)));
-    auto* first_real = reinterpret_cast<Real*>(first + vh + size);
-    return {first, first + vh, size, first_real, reinterpret_cast<int*>(first_real + reals)};
+        reserve<std::byte>((matrix + vh + size) * sizeof(T) + reals * sizeof(Real) + 8 * k * sizeof(int)));
+    T* elements = first + matrix + vh;
+    auto* first_real = reinterpret_cast<Real*>(elements + size);
+    return {first, first + matrix, elements, size, first_real, reinterpret_cast<int*>(first_real + reals)};
   }
 
   HostArray<std::byte>* workspace_;
