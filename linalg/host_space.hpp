@@ -106,14 +106,15 @@ class HostSpace {
   int chunks() const { return std::min(size_ / min_chunk, max_chunks); }
   int edge(int k, int count) const { return static_cast<int>(static_cast<long long>(size_) * k / count); }
 
-  // `f` is copied so that the compiler can see that no store changes its members.
+  // `f` is copied so that the compiler can see that no store changes its members, and inlined in full so that
+  // what the rows of a model share moves out of the loop.
   template <class F>
-  static void visit(int begin, int end, const F f) {
+  [[gnu::flatten]] static void visit(int begin, int end, const F f) {
     for (int i = begin; i < end; ++i) f(i);
   }
 
   template <class T, class Combine, class F>
-  static T fold(int begin, int end, T result, Combine combine, const F f) {
+  [[gnu::flatten]] static T fold(int begin, int end, T result, Combine combine, const F f) {
     for (int i = begin; i < end; ++i) result = combine(result, f(i));
     return result;
   }
