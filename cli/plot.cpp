@@ -49,7 +49,8 @@ double log_floor(const Rows& rows) {
     if (peak > 0) lowest_peak = std::min(lowest_peak, peak);
     highest_peak = std::max(highest_peak, peak);
   }
-  return highest_peak > 50 * lowest_peak ? std::max(1e-6 * lowest_peak, 1e-18 * highest_peak) : 0;
+  if (highest_peak <= 50 * lowest_peak) return 0;
+  return std::pow(10, std::floor(std::log10(std::max(1e-6 * lowest_peak, 1e-18 * highest_peak))));
 }
 
 }  // namespace

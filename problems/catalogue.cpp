@@ -42,7 +42,7 @@ AnyStandard find(std::string_view name, int points) {
 }
 
 const Description& describe(const AnyStandard& standard) {
-  return std::visit([](const Description& about) -> const Description& { return about; }, standard);
+  return *std::visit([](const Description& about) { return &about; }, standard);
 }
 
 AnyStandard judged_part(AnyStandard standard) {

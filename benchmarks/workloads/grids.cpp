@@ -136,7 +136,7 @@ void grids(const Settings& settings) {
   if (settings.includes("diffusive")) {
     const auto standard = problems::brusselator2d(settings.sizes_or({128})[0], 10);
     table.add("brusselator2d, a = 10", standard, spectral_solution<Fftw, taut::HostSpace>(standard),
-              {klu, {Linear::bicgstab, 500}, {Linear::gmres, 50, true}});
+              {{Linear::bicgstab, 500}, {Linear::gmres, 50, true}, klu});
   }
   if (settings.includes("heat2d")) {
     const int points = settings.sizes_or({100})[0];
