@@ -1,4 +1,6 @@
 // BiCGStab (van der Vorst, SIAM J. Sci. Stat. Comput. 13 (1992) 631-644), in four passes for two products.
+// While the goal is known to be far off, the two updates measure nothing, so that a GPU need not be waited
+// for.
 #pragma once
 
 #include <taut/linalg/krylov.hpp>
@@ -63,67 +65,85 @@ class Bicgstab {
   /// Overwrites b with the solution if it converges, and otherwise leaves it.
   template <LinearOperator A>
   KrylovResult solve(A&& a, double* b, const KrylovGoal& goal) {
-    const long long n = space_.global_size();
     // b is the shadow residual, and stands in for r and p until they change.
-    const double* r = b;
-    const double* p = b;
-    const double* x = nullptr;
-    double rho = 0;
-    double b_norm = 0;
-    double x_norm = 0;
-    double peak = 0;
-    int products = 0;
-    const auto reached = [&](double residual) { return residual <= goal.residual(b_norm, x_norm); };
-    // The recurrence drifts from the true residual by the rounding of its largest value.
-    const auto drifted = [&] {
-      return std::numeric_limits<double>::epsilon() * peak >
-             std::max(goal.residual(b_norm, x_norm), 1e-12 * b_norm);
-    };
+    const Projections opening = a(b, Projector{v_.data(), b, b, goal.weight});
+    if (opening.shadow_residual == 0) return {KrylovResult::converged, 1};
+    if (!std::isfinite(opening.shadow_residual)) return {KrylovResult::not_finite, 1};
+    const double alpha = opening.shadow_residual / opening.shadow_out;
+    const Progress half = measure(krylov::HalfStep{alpha, b, v_.data(), goal.weight, r_.data()});
+    const double b_norm = norm(half.solution);
+    if (std::isfinite(alpha) && norm(half.residual) <= goal.residual(b_norm, std::fabs(alpha) * b_norm)) {
+      space_.for_each(pass::Combine<double>{0, b, alpha, b, b});
+      return {KrylovResult::converged, 1, std::fabs(alpha)};
+    }
+    return go_on(a, b, goal, b_norm, opening.shadow_residual, alpha);
+  }
 
+ private:
+  template <class Pass>
+  Progress measure(const Pass& update) const {
+    return space_.reduce(Progress{}, Merge{}, update);
+  }
+
+  double norm(const Magnitude& magnitude) const { return magnitude.norm(space_.global_size()); }
+
+  /// From the end of the first half step.
+  template <class A>
+  KrylovResult go_on(A& a, double* b, const KrylovGoal& goal, double b_norm, double rho, double alpha) {
+    double* const r = r_.data();
+    double* const x = x_.data();
+    double* const p = p_.data();
+    double x_norm = std::fabs(alpha) * b_norm;
+    int products = 1;
     while (products < goal.max_products) {
-      const bool first = products == 0;
-      const Projections along =
-          a(p, first ? Projector{v_.data(), b, b, goal.weight} : Projector{v_.data(), b});
-      ++products;
-      if (first) rho = along.shadow_residual;
-      if (first && rho == 0) return {KrylovResult::converged, products};
-      if (first && !std::isfinite(rho)) return {KrylovResult::not_finite, products};
-      const double alpha = rho / along.shadow_out;
-      const Progress half =
-          space_.reduce(Progress{}, Merge{}, krylov::HalfStep{alpha, r, v_.data(), goal.weight, r_.data()});
-      r = r_.data();
-      if (first) {
-        b_norm = half.solution.norm(n);
-        x_norm = std::fabs(alpha) * b_norm;
-      }
-      peak = Larger{}(peak, half.residual.norm(n));
-      if (!std::isfinite(peak) || drifted()) break;
-      if (reached(half.residual.norm(n))) {
-        space_.for_each(pass::Combine<double>{first ? 0.0 : 1.0, first ? p : x, alpha, p, b});
-        return {KrylovResult::converged, products, x_norm / b_norm};
-      }
-
+      const bool first = products == 1;
       const Projections across = a(r, Projector{t_.data(), b, r, goal.weight});
       ++products;
+      // The recurrence drifts from the true residual by the rounding of its largest value.
+      const double drift = std::numeric_limits<double>::epsilon() * norm({across.residual_residual});
+      if (!(drift <= std::max(goal.residual(b_norm, x_norm), 1e-12 * b_norm))) break;
+
       const double omega = across.out_residual / across.out_out;
       const double next_rho = across.shadow_residual - omega * across.shadow_out;
-      const double beta = (next_rho / rho) * (alpha / omega);
-      const Progress full = space_.reduce(Progress{}, Merge{},
-                                          krylov::FullStep{alpha, omega, beta, x, p, v_.data(), t_.data(),
-                                                           goal.weight, x_.data(), r_.data(), p_.data()});
+      const krylov::FullStep full{alpha,
+                                  omega,
+                                  (next_rho / rho) * (alpha / omega),
+                                  first ? nullptr : x,
+                                  first ? b : p,
+                                  v_.data(),
+                                  t_.data(),
+                                  goal.weight,
+                                  x,
+                                  r,
+                                  p};
       rho = next_rho;
-      x = x_.data();
-      p = p_.data();
-      x_norm = full.solution.norm(n);
-      if (reached(full.residual.norm(n))) {
-        space_.for_each(pass::Copy<double>{x, b});
+      const double rms = norm({std::max(0.0, across.residual_residual - omega * across.out_residual)});
+      // The goal depends on the size of x, which is therefore measured now and then.
+      const bool far = rms > 3 * goal.residual(b_norm, x_norm);
+      if (far && products % 16 != 0) {
+        space_.for_each(full);
+      } else {
+        const Progress progress = measure(full);
+        x_norm = norm(progress.solution);
+        if (norm(progress.residual) <= goal.residual(b_norm, x_norm)) {
+          space_.for_each(pass::Copy<double>{x, b});
+          return {KrylovResult::converged, products, x_norm / b_norm};
+        }
+      }
+
+      alpha = rho / a(p, Projector{v_.data(), b}).shadow_out;
+      ++products;
+      const krylov::HalfStep half{alpha, r, v_.data(), goal.weight, r};
+      if (far) {
+        space_.for_each(half);
+      } else if (norm(measure(half).residual) <= goal.residual(b_norm, x_norm)) {
+        space_.for_each(pass::Combine<double>{1, x, alpha, p, b});
         return {KrylovResult::converged, products, x_norm / b_norm};
       }
     }
     return {KrylovResult::stalled, products};
   }
 
- private:
   S space_;
   ArrayOf<S, double> x_;
   ArrayOf<S, double> r_;

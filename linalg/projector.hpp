@@ -9,12 +9,13 @@ namespace taut {
 struct Projections {
   double shadow_out = 0;
   double shadow_residual = 0;
-  double out_out = 0;       ///< weighted
-  double out_residual = 0;  ///< weighted
+  double out_out = 0;            ///< weighted
+  double out_residual = 0;       ///< weighted
+  double residual_residual = 0;  ///< weighted
 
   TAUT_FN static Projections merge(const Projections& a, const Projections& b) {
     return {a.shadow_out + b.shadow_out, a.shadow_residual + b.shadow_residual, a.out_out + b.out_out,
-            a.out_residual + b.out_residual};
+            a.out_residual + b.out_residual, a.residual_residual + b.residual_residual};
   }
 };
 
@@ -29,10 +30,12 @@ struct Projector {
     Projections sums;
     if (shadow != nullptr) sums.shadow_out = shadow[i] * product;
     if (residual != nullptr) {
-      const double weighted = product * weight[i] * weight[i];
+      const double weighted_out = product * weight[i];
+      const double weighted_residual = residual[i] * weight[i];
       sums.shadow_residual = shadow[i] * residual[i];
-      sums.out_out = weighted * product;
-      sums.out_residual = weighted * residual[i];
+      sums.out_out = weighted_out * weighted_out;
+      sums.out_residual = weighted_out * weighted_residual;
+      sums.residual_residual = weighted_residual * weighted_residual;
     }
     out[i] = product;
     return sums;

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace taut::newton {
 namespace {
@@ -59,6 +60,7 @@ struct Direct {
   double entries;
 };
 
+/// Ordering for KLU is not free, so it is done only on request or where little fill is certain.
 Direct best_direct(const SparsePattern& pattern, bool order) {
   constexpr double solves_per_factor = 12;
   const auto time = [&](const FactorCost& cost, double per_entry, double per_flop) {
@@ -66,7 +68,7 @@ Direct best_direct(const SparsePattern& pattern, bool order) {
   };
   const FactorCost in_band = BandLu::cost(pattern);
   Direct best{{band}, time(in_band, 0.5, 0.15) + 20.0 * pattern.rows(), in_band.entries};
-  if (!order) return best;
+  if (!order && in_band.entries > 8.0 * pattern.nonzeros()) return best;
   SparseLu lu(pattern);
   const FactorCost cost = lu.cost();
   if (const double sparse_time = time(cost, 1, 0.5) + 8.0 * pattern.rows(); sparse_time < best.time) {
@@ -86,29 +88,17 @@ Rung host_rung(const Situation& s, const SparsePattern& pattern, Preconditioner 
   const double iteration = (first ? 2.5 : 7.0) * pattern.nonzeros() + 10.0 * s.size;
   const double iterations = direct.time / iteration;
   if (last && direct.entries > max_factor_entries) return krylov(s, next);
-  if (last || iterations < 4) return std::move(direct.rung);
-  patience.per_solve = static_cast<int>(std::min<double>(patience.per_solve, iterations));
+  if (last || iterations < 2.5) return std::move(direct.rung);
+  patience.per_solve = static_cast<int>(std::min<double>(patience.per_solve, std::ceil(iterations)));
   return krylov(s, next, patience);
 }
 
 Rung device_rung(const Situation& s, Preconditioner tried) {
-  if (tried == Preconditioner::none) return krylov(s, Preconditioner::block_jacobi, Patience{40, 100});
+  if (tried == Preconditioner::none)
+    return krylov(s, Preconditioner::block_jacobi, Patience{40, 100 + s.size / 4000});
   if (!open_choice(s) || s.size > max_chosen_dense_size) return krylov(s, Preconditioner::multigrid);
   return tried == Preconditioner::multigrid ? Rung{dense}
                                             : krylov(s, Preconditioner::multigrid, Patience{60, 600});
-}
-
-Rung dense_pattern_rung(const Situation& s) {
-  if (open_choice(s) && s.size <= max_chosen_dense_size) return {dense};
-  const Preconditioner asked = asked_preconditioner(s);
-  if (!is_direct(s.asked.solver) && asked == Preconditioner::automatic &&
-      needs_no_matrix(s, Preconditioner::none)) {
-    return krylov(s, Preconditioner::none);
-  }
-  throw InputError(fmt::format(
-      "the Jacobian of these {} equations is too dense to be stored as a sparse matrix; set Options::linear "
-      "to LinearSolver::dense, or give the model a `precondition` member and use Products::matrix_free",
-      s.size));
 }
 
 }  // namespace
@@ -157,7 +147,7 @@ std::optional<Rung> opening_rung(const Situation& s) {
   if (needs_no_matrix(s, asked)) return krylov(s, asked);
   if (asked != Preconditioner::automatic || !needs_no_matrix(s, Preconditioner::none)) return {};
   // A pattern is found on the host, in the time that a GPU takes for thousands of products.
-  if (s.on_device) return krylov(s, Preconditioner::none, Patience{100, 500});
+  if (s.on_device) return krylov(s, Preconditioner::none, Patience{60, 500 + s.size / 1000});
   if (s.size >= min_matrix_free_size) return krylov(s, Preconditioner::none, Patience{8, 40});
   return {};
 }
@@ -168,12 +158,27 @@ std::size_t max_entries(const Situation& s) {
   return open_choice(s) ? std::min(affordable, size * size / 4) : affordable;
 }
 
-Rung next_rung(const Situation& s, const SparsePattern* pattern, Preconditioner tried) {
-  if (pattern == nullptr) return dense_pattern_rung(s);
+Rung dense_pattern_rung(const Situation& s, bool first) {
+  const bool may_factor = open_choice(s) && s.size <= max_chosen_dense_size;
+  const bool may_iterate = !is_direct(s.asked.solver) &&
+                           asked_preconditioner(s) == Preconditioner::automatic &&
+                           needs_no_matrix(s, Preconditioner::none);
+  if (may_iterate && !may_factor) return krylov(s, Preconditioner::none);
+  // A dense Jacobian takes a product for each column, and serves for some tens of solves.
+  if (may_iterate && first && s.size >= 200)
+    return krylov(s, Preconditioner::none, Patience{s.size / 20, s.size / 4});
+  if (may_factor) return {dense};
+  throw InputError(fmt::format(
+      "the Jacobian of these {} equations is too dense to be stored as a sparse matrix; set Options::linear "
+      "to LinearSolver::dense, or give the model a `precondition` member and use Products::matrix_free",
+      s.size));
+}
+
+Rung next_rung(const Situation& s, const SparsePattern& pattern, Preconditioner tried) {
   if (s.asked.solver == band) return {band};
-  if (s.asked.solver == sparse) return {.solver = sparse, .ordering = SparseLu(*pattern)};
+  if (s.asked.solver == sparse) return {.solver = sparse, .ordering = SparseLu(pattern)};
   if (asked_preconditioner(s) != Preconditioner::automatic) return krylov(s, asked_preconditioner(s));
-  return s.on_device ? device_rung(s, tried) : host_rung(s, *pattern, tried);
+  return s.on_device ? device_rung(s, tried) : host_rung(s, pattern, tried);
 }
 
 }  // namespace taut::newton

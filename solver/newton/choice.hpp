@@ -41,7 +41,10 @@ std::optional<Rung> opening_rung(const Situation& situation);
 /// A pattern with more entries counts as dense.
 std::size_t max_entries(const Situation& situation);
 
-/// The rung above the one that used `tried`. The pattern is null if it is dense.
-Rung next_rung(const Situation& situation, const SparsePattern* pattern, Preconditioner tried);
+/// The rung above the one that used `tried`.
+Rung next_rung(const Situation& situation, const SparsePattern& pattern, Preconditioner tried);
+
+/// The first or the second rung for a pattern that is dense.
+Rung dense_pattern_rung(const Situation& situation, bool first);
 
 }  // namespace taut::newton

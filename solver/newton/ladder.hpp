@@ -36,7 +36,7 @@ class Ladder final : public ErasedNewton<S> {
         situation_{space.size(), Streamed<S>, model_.form(), setup.options},
         exact_(setup.needs_exact_jacobian) {
     check_options(situation_);
-    if (std::optional<Rung> rung = opening_rung(situation_)) stand_on(std::move(*rung), nullptr);
+    if (std::optional<Rung> rung = opening_rung(situation_)) stand_on(std::move(*rung));
   }
 
   std::unique_ptr<ErasedNewton<S>> clone() const override { return std::make_unique<Ladder>(*this); }
@@ -61,7 +61,9 @@ class Ladder final : public ErasedNewton<S> {
     if (rung_.patience && excess_ > rung_.patience->in_all) climb(stats);
     while (factored_) {
       const KrylovResult result = stage_->solve(matrix(), b, accuracy, stats);
-      if (rung_.patience) excess_ = std::max(0, excess_ + result.products - rung_.patience->per_solve);
+      // The few solves that initialize a DAE ask for many more digits than the steps will.
+      if (rung_.patience && accuracy.absolute > 0)
+        excess_ = std::max(0, excess_ + result.products - rung_.patience->per_solve);
       if (result.outcome != KrylovResult::stalled) return result.outcome == KrylovResult::converged;
       if (stage_->expire()) {
         factor(gamma_, stats);
@@ -85,17 +87,16 @@ class Ladder final : public ErasedNewton<S> {
 
   /// Brings the sparse Jacobian up to date, and chooses a rung if there is none for its pattern.
   void assemble(Stats& stats) {
+    if (dense_pattern_) return stand_on(dense_pattern_rung(situation_, false));
     if (!sparse_) sparse_.emplace(max_entries(situation_), exact_);
     const Outcome outcome = assembled_ ? Outcome::same_pattern : sparse_->assemble(model_, stats);
     assembled_ = true;
     if (stage_ && outcome == Outcome::same_pattern) return;
     stage_ = {};
-    if (outcome == Outcome::too_dense) {
-      sparse_.reset();
-      assembled_ = false;
-    }
-    const SparsePattern* pattern = sparse_ ? &sparse_->matrix().pattern() : nullptr;
-    stand_on(next_rung(situation_, pattern, tried_), pattern);
+    dense_pattern_ = outcome == Outcome::too_dense;
+    if (dense_pattern_) sparse_.reset();
+    stand_on(dense_pattern_ ? dense_pattern_rung(situation_, true)
+                            : next_rung(situation_, sparse_->matrix().pattern(), tried_));
   }
 
   void climb(Stats& stats) {
@@ -104,8 +105,8 @@ class Ladder final : public ErasedNewton<S> {
     factor(gamma_, stats);
   }
 
-  void stand_on(Rung rung, const SparsePattern* pattern) {
-    stage_ = make_stage(model_, rung, pattern);
+  void stand_on(Rung rung) {
+    stage_ = make_stage(model_, rung, sparse_ ? &sparse_->matrix().pattern() : nullptr);
     rung.ordering.reset();
     rung_ = std::move(rung);
     excess_ = 0;
@@ -115,6 +116,7 @@ class Ladder final : public ErasedNewton<S> {
   Situation situation_;
   bool exact_;
   std::optional<SparseJacobian<S>> sparse_;
+  bool dense_pattern_ = false;
   bool assembled_ = false;
   bool factored_ = false;
   double gamma_ = 0;

@@ -21,7 +21,7 @@ class SmallLu {
  private:
   int size_;
   std::vector<double> matrix_;
-  std::vector<int> pivots_;
+  std::vector<int> order_;  ///< of the rows, after pivoting
 };
 
 }  // namespace taut::newton

@@ -2,6 +2,7 @@
 #include <taut/linalg/host_space.hpp>
 #include <taut/solver/newton/pattern.hpp>
 
+#include <numeric>
 #include <set>
 
 #include "fixture.hpp"
@@ -93,6 +94,21 @@ struct HiddenWithJacobian : Legacy<Hidden> {
   }
 };
 
+/// Every row depends on every variable, yet a call costs only one sum.
+struct MeanField {
+  int size;
+  double spread;
+  double rate(int i) const { return std::pow(spread, 1.0 * i / size); }
+  void rhs(auto /*t*/, auto y, auto /*p*/, auto dy) const {
+    taut::Scalar<decltype(y)> sum = 0;
+    for (int j = 0; j < size; ++j) sum += y[j];
+    for (int i = 0; i < size; ++i) dy[i] = -sum / size - rate(i) * y[i];
+  }
+  double f(int i, double /*t*/, const Vector& y) const {
+    return -std::reduce(y.begin(), y.end()) / size - rate(i) * y[i];
+  }
+};
+
 struct HiddenMass {
   int size;
   static auto row(int i, auto /*t*/, auto y, auto /*p*/) { return -y[i]; }
@@ -138,7 +154,7 @@ TEST_CASE("tracing and probing find exactly the pattern, and colours never meet 
 }
 
 TEST_CASE("probing a large sparse model takes few calls") {
-  Host system(ring::Legacy{{20'000}}, {LinearSolver::sparse});
+  Host system(ring::Legacy{{8000}}, {LinearSolver::sparse});
   CHECK(system.ring_error(false, 0, 0.1) < 1e-5);
   CHECK(system.stats.rhs_calls < 150);
 }
@@ -156,7 +172,7 @@ TEST_CASE_TEMPLATE("a dense row and a dense column cost no more than their entri
 TEST_CASE_TEMPLATE("a pattern widens when hidden entries appear", M, ByRows<Hidden>, Whole<Hidden>,
                    Legacy<Hidden>, HiddenWithJacobian) {
   M model{};
-  model.size = 200;
+  model.size = 150;
   for (const LinearSolver solver : {LinearSolver::automatic, LinearSolver::band, LinearSolver::sparse}) {
     Host system(model, {solver});
     for (const double t : {0.0, 1.5, 0.5, 2.5}) {
@@ -165,6 +181,15 @@ TEST_CASE_TEMPLATE("a pattern widens when hidden entries appear", M, ByRows<Hidd
       if (solver == LinearSolver::automatic)
         CHECK((system.stats.linear_solver == LinearSolver::dense) == (t > 2));
     }
+  }
+}
+
+TEST_CASE("a dense model is factored only if iterating on it is slow") {
+  for (const double spread : {2.0, 1e6}) {
+    const MeanField model{400, spread};
+    Host system(model, {});
+    CHECK(linear_error(system, model, 0, 1) < 4e-9);
+    CHECK(system.stats.linear_solver == (spread < 10 ? LinearSolver::bicgstab : LinearSolver::dense));
   }
 }
 

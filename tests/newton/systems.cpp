@@ -22,3 +22,10 @@ TEST_CASE("a copy is independent, and gives the same bits") { check_copies<HostS
 TEST_CASE_TEMPLATE("a model's own preconditioner is used", M, ring::PreconditionedRows, ring::Prepared) {
   check_own_preconditioner<HostSpace, M>();
 }
+
+TEST_CASE("small dense systems of every size are solved, with pivoting") {
+  for (int size = 1; size < 35; ++size) {
+    Fixture<HostSpace> system(ring_of<ring::Mass>(size), {taut::LinearSolver::dense}, -0.3);
+    CHECK(system.ring_error(true, 0, 2) < 1e-11);
+  }
+}
