@@ -59,7 +59,7 @@ template <Space S>
 class Bicgstab {
  public:
   explicit Bicgstab(const S& space) : space_(space) {
-    for (auto* vector : {&x_, &r_, &p_, &v_, &t_}) *vector = space.template allocate<double>();
+    for (auto* vector : {&x_, &r_, &p_, &v_, &t_, &shadow_}) *vector = space.template allocate<double>();
   }
 
   /// Overwrites b with the solution if it converges, and otherwise leaves it.
@@ -93,11 +93,12 @@ class Bicgstab {
     double* const r = r_.data();
     double* const x = x_.data();
     double* const p = p_.data();
+    const double* shadow = b;
     double x_norm = std::fabs(alpha) * b_norm;
     int products = 1;
     while (products < goal.max_products) {
       const bool first = products == 1;
-      const Projections across = a(r, Projector{t_.data(), b, r, goal.weight});
+      const Projections across = a(r, Projector{t_.data(), shadow, r, goal.weight});
       ++products;
       // The recurrence drifts from the true residual by the rounding of its largest value.
       const double drift = std::numeric_limits<double>::epsilon() * norm({across.residual_residual});
@@ -105,18 +106,11 @@ class Bicgstab {
 
       const double omega = across.out_residual / across.out_out;
       const double next_rho = across.shadow_residual - omega * across.shadow_out;
-      const krylov::FullStep full{alpha,
-                                  omega,
-                                  (next_rho / rho) * (alpha / omega),
-                                  first ? nullptr : x,
-                                  first ? b : p,
-                                  v_.data(),
-                                  t_.data(),
-                                  goal.weight,
-                                  x,
-                                  r,
-                                  p};
-      rho = next_rho;
+      // The shadow is orthogonal to s but for rounding. Once rho is no larger than that, start afresh.
+      const bool breakdown = omega == 0 || std::fabs(next_rho) <= 30 * std::fabs(across.shadow_residual);
+      const double beta = breakdown ? 0 : (next_rho / rho) * (alpha / omega);
+      const krylov::FullStep full{
+          alpha, omega, beta, first ? nullptr : x, first ? b : p, v_.data(), t_.data(), goal.weight, x, r, p};
       const double rms = norm({std::max(0.0, across.residual_residual - omega * across.out_residual)});
       // The goal depends on the size of x, which is therefore measured now and then.
       const bool far = rms > 3 * goal.residual(b_norm, x_norm);
@@ -131,7 +125,13 @@ class Bicgstab {
         }
       }
 
-      alpha = rho / a(p, Projector{v_.data(), b}).shadow_out;
+      if (breakdown) {
+        space_.for_each(pass::Copy<double>{r, shadow_.data()});
+        shadow = shadow_.data();
+      }
+      const Projections along = a(p, Projector{v_.data(), shadow, breakdown ? r : nullptr, goal.weight});
+      rho = breakdown ? along.shadow_residual : next_rho;
+      alpha = rho / along.shadow_out;
       ++products;
       const krylov::HalfStep half{alpha, r, v_.data(), goal.weight, r};
       if (far) {
@@ -150,6 +150,7 @@ class Bicgstab {
   ArrayOf<S, double> p_;
   ArrayOf<S, double> v_;
   ArrayOf<S, double> t_;
+  ArrayOf<S, double> shadow_;
 };
 
 }  // namespace taut

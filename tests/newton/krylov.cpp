@@ -76,3 +76,14 @@ TEST_CASE_TEMPLATE("a solve that does not converge says so, and leaves b alone",
   CHECK(method.solve(a, x.data(), {weight.data(), 0}).outcome == KrylovResult::converged);
   CHECK(x == Vector(a.size, 0));
 }
+
+TEST_CASE("BiCGStab recovers when the residual leaves the support of b") {
+  const Transport a{40, 0, 5};
+  const Vector weight(a.size, 1);
+  Vector b(a.size);
+  b[0] = 1;
+  Vector x = b;
+  REQUIRE(taut::Bicgstab(HostSpace(a.size)).solve(a, x.data(), {weight.data(), 1e-10}).outcome ==
+          KrylovResult::converged);
+  CHECK(largest_difference(a.times(x), b) < 1e-9);
+}
