@@ -16,9 +16,7 @@ struct EngineMaker<Gpu> {
   template <class M>
   static std::unique_ptr<Engine> make(const M& model, const Request& request, Method method, Gpu device) {
     require_device_code<M>();
-    constexpr bool spreads =
-        LaunchesKernels<M> ||
-        member::ByRows<M, std::conditional_t<FullyImplicit<M>, member::Residual, member::Rhs>>;
+    constexpr bool spreads = LaunchesKernels<M> || member::ByRows<M, MainMember<M>>;
     if (!spreads && size_of(model) > max_size_without_rows) {
       throw InputError(
           "`rhs` runs in a single GPU thread, which is too slow above 2048 equations; write the model as "

@@ -41,8 +41,8 @@ class Driver {
         watch_(system),
         outputs_(system.equations.output_space().template allocate<Real>()) {}
 
-  TAUT_INLINE void begin() {
-    system.equations.initial(work_.y.data());
+  TAUT_INLINE void begin(bool applies_initial = true) {
+    if (applies_initial) system.equations.initial(work_.y.data());
     system.space().for_each(pass::Fill<Real>{0, work_.yp.data()});
     if (!timeline_.jump_due()) timeline_.enter_segment(false);
   }

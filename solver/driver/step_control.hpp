@@ -128,7 +128,7 @@ class StepControl {
     ++system.stats.rejected_steps;
     const bool inaccurate = trial.outcome == Outcome::done && !std::isnan(trial.error);
     const Real factor = stepper.reject(inaccurate ? trial.error : 1);
-    wanted_ = step.h * (inaccurate ? factor : (failures_ < 3 ? Real(0.25) : Real(0.1)));
+    wanted_ = step.h * (inaccurate ? factor : Real(failures_ < 3 ? 0.25 : (failures_ < 10 ? 0.1 : 1e-5)));
     if (++failures_ < 60 && !too_small(timeline)) return Status::running;
     if (inaccurate) return Status::step_too_small;
     if (trial.outcome == Outcome::singular) return Status::singular_matrix;

@@ -100,7 +100,8 @@ class Radau : public OneStep<Sys, 4> {
       return {Outcome::singular};
     }
     const Outcome outcome = corrector_.iterate(system, 0, [&] { return newton_step(system, clock); });
-    extrapolates_ = outcome == Outcome::done;
+    // A residual that is not linear in y' needs the slope of the guess, however short the step.
+    extrapolates_ = outcome == Outcome::done || system.equations.fully_implicit();
     if (outcome != Outcome::done) return {outcome};
     return estimate_error(system, clock.at(0));
   }

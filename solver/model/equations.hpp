@@ -102,7 +102,7 @@ class Equations {
   /// out = df/dt, or -dF/dt. A model without dual numbers is differenced between `t` and `nearby`.
   TAUT_INLINE void time_derivative(Real t, [[maybe_unused]] Real nearby, const Real* y, const Real* yp,
                                    Real* out) {
-    using Member = std::conditional_t<FullyImplicit<M>, member::Residual, member::Rhs>;
+    using Member = MainMember<M>;
     constexpr Real sign = FullyImplicit<M> ? -1 : 1;
     if constexpr (Differentiable<M>) {
       run<Member>(space, arguments(Dual(t, 1), fixed<Dual>(y), fixed<Dual>(yp)),

@@ -91,9 +91,15 @@ concept HasMass = member::Has<M, member::Mass>;
 template <class M>
 concept Implicit = FullyImplicit<M> || HasMass<M>;
 
+/// The member that holds the equations.
 template <class M>
-concept Differentiable =
-    member::Generic<M, std::conditional_t<FullyImplicit<M>, member::Residual, member::Rhs>>;
+using MainMember = std::conditional_t<FullyImplicit<M>, member::Residual, member::Rhs>;
+/// The one that holds M.
+template <class M>
+using MassMember = std::conditional_t<FullyImplicit<M>, member::Residual, member::Mass>;
+
+template <class M>
+concept Differentiable = member::Generic<M, MainMember<M>>;
 
 template <class M>
 concept Model = requires(const M& model) { static_cast<int>(model.size); } &&

@@ -6,21 +6,21 @@ TAUT_SHARED_BEGIN
 namespace taut {
 
 /// The stiff part of a model as a model of its own, which is all that an IMEX method linearizes.
-/// `Held` is the model or a reference to it.
-template <class Held>
+template <class M>
 struct StiffPart {
-  using M = std::remove_cvref_t<Held>;
-  Held model;
+  M model;
   int size = size_of(model);
   int scratch = scratch_of(model);
 
   template <class... A>
-  TAUT_FN auto rhs(A... arguments) const -> decltype(model.stiff(arguments...)) {
-    return model.stiff(arguments...);
+    requires requires(const M& whole, A... arguments) { whole.stiff(arguments...); }
+  TAUT_FN void rhs(A... arguments) const {
+    model.stiff(arguments...);
   }
 
   template <class... A>
-  TAUT_FN auto row(int i, A... arguments) const -> decltype(model.stiff_row(i, arguments...)) {
+    requires requires(const M& whole, A... arguments) { whole.stiff_row(0, arguments...); }
+  TAUT_FN auto row(int i, A... arguments) const {
     return model.stiff_row(i, arguments...);
   }
 };

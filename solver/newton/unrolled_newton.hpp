@@ -1,7 +1,7 @@
 // The Newton system of a small model, on the stack of a CPU core or in the registers of a GPU thread.
 #pragma once
 
-#include <taut/solver/newton/newton_system.hpp>
+#include <taut/solver/newton/column.hpp>
 #include <taut/solver/newton/unrolled_lu.hpp>
 
 TAUT_SHARED_BEGIN
@@ -60,10 +60,10 @@ class UnrolledNewton {
       model.jacobian(at.t, View<const Real>(at.y, n), p, unrolled::Entries<Real, n>{given});
       keep_columns(given, All{});
     } else {
-      differentiate<std::conditional_t<FullyImplicit<M>, member::Residual, member::Rhs>, false>(model, p, at);
+      differentiate<MainMember<M>, false>(model, p, at);
     }
     if constexpr (Implicit<M>) {
-      differentiate<std::conditional_t<FullyImplicit<M>, member::Residual, member::Mass>, true>(model, p, at);
+      differentiate<MassMember<M>, true>(model, p, at);
     }
   }
 
@@ -161,12 +161,9 @@ class UnrolledNewton {
   template <class Member, bool of_mass, class P>
   TAUT_ALWAYS_INLINE void column(const M& model, const P& p, const Point<Real>& at, int j,
                                  std::uint32_t planned_rows) {
-    constexpr bool by_slope = of_mass && FullyImplicit<M>;
-    constexpr Real sign = FullyImplicit<M> && !of_mass ? -1 : 1;
-    const member::Arguments<Dual, ad::Seeded<Real>, ad::Constants<Dual, P>> given{
-        Dual(at.t), {at.y, by_slope ? -1 : j, n}, {p}, {at.yp, by_slope ? j : -1, n}};
+    constexpr Real sign = member::sign_of_slope<M, of_mass>;
     Dual out[n + static_scratch<M>()];
-    member::call<Member>(model, given, out, n);
+    member::call<Member>(model, member::seeded<M, of_mass>(at, p, j, n), out, n);
     TAUT_UNROLL
     for (int i = 0; i < n; ++i)
       keep((of_mass ? mass_[i] : jacobian_[i])[j], sign * out[i].slope[0], planned_rows, i);

@@ -24,6 +24,7 @@ struct Facts {
   bool has_indices;
   bool differentiable;
   bool small;
+  bool in_kernel = false;    ///< a member of an ensemble
   bool mass_varies = false;  ///< with time
 };
 
@@ -41,6 +42,10 @@ void check_start(const Facts& facts, const Start& start, const Options& options)
 void check_options(const Facts& facts, const Options& options, double epsilon);
 void check_times(double t0, double t1, const std::vector<double>& save_at, const std::vector<double>& jumps,
                  const std::vector<double>& knots);
+
+/// The bytes that a solution may store.
+std::size_t output_limit(const Options& options);
+void check_output_fits(std::size_t bytes, const Options& options);
 
 /// Refuses a method that cannot take the model, and picks one for `automatic`.
 Method resolve(Method method, const Facts& facts, const Options& options);

@@ -39,6 +39,17 @@ struct Request {
   bool stepping = false;  ///< for an Integrator, which reports no steps but interpolates anywhere
 };
 
+/// Runs the model on the host, to catch its mistakes and to learn what its type does not tell.
+template <class M>
+void inspect(const M& model, const Start& start, [[maybe_unused]] Method method,
+             [[maybe_unused]] Facts& facts) {
+  try_model(model, start);
+  if constexpr (HasMass<M>) {
+    if (method == Method::rodas5p || (method == Method::automatic && facts.small))
+      facts.mass_varies = mass_varies(model, start);
+  }
+}
+
 /// Checks a request, and settles its method.
 template <class M>
 Job make_job(const M& model, const Request& request, Method method, bool small,
@@ -50,11 +61,7 @@ Job make_job(const M& model, const Request& request, Method method, bool small,
   check_options(facts, options, epsilon<double>);
   check_times(start.t0, start.t1, options.save_at, options.jumps, options.knots);
   check_start(facts, start, options);
-  try_model(model, start);
-  if constexpr (HasMass<M>) {
-    if (method == Method::rodas5p || (method == Method::automatic && small))
-      facts.mass_varies = mass_varies(model, start);
-  }
+  inspect(model, start, method, facts);
   return {facts, start, options, resolve(method, facts, options), std::move(memory), stepping};
 }
 
@@ -74,27 +81,31 @@ std::unique_ptr<Engine> erased_engine(const S& space, const M& model, const Requ
 }
 
 template <Method method, Small M>
-std::unique_ptr<Engine> small_engine([[maybe_unused]] const M& model, [[maybe_unused]] const double* y0,
-                                     [[maybe_unused]] Job& job) {
-  if constexpr (can_take<M>(method)) {
-    using Types = SmallSystem<double, M, method>;
-    using Typed = Equations<double, typename Types::StateSpace, M, View<double>>;
-    using Newton = typename Types::template Newton<typename Types::Spill>;
-    Typed equations({}, model, job.p);
-    return std::make_unique<EngineOf<DriverOf<method, Typed, Newton>>>(std::move(job), y0,
-                                                                       std::move(equations), Newton{});
-  } else {
-    return nullptr;  // `resolve` has refused it
-  }
+std::unique_ptr<Engine> small_engine(const M& model, const double* y0, Job&& job) {
+  using Types = SmallSystem<double, M, method>;
+  using Typed = Equations<double, typename Types::StateSpace, M, View<double>>;
+  using Newton = typename Types::template Newton<typename Types::Spill>;
+  Typed equations({}, model, job.p);
+  return std::make_unique<EngineOf<DriverOf<method, Typed, Newton>>>(std::move(job), y0, std::move(equations),
+                                                                     Newton{});
 }
 
-/// The methods, two at most, that `resolve` can pick for a small model.
-template <class M>
-struct Candidates {
-  static constexpr Method first =
-      HasIndices<M> ? Method::radau5 : (FullyImplicit<M> ? Method::bdf : Method::rodas5p);
-  static constexpr Method second = HasIndices<M> ? Method::radau5 : Method::bdf;
-};
+/// Calls `use` with `method` as a constant. Only what `resolve` can return for this choice and this small
+/// model is compiled: two methods at most.
+template <Small M, MethodChoice Choice, class Use>
+void with_compiled_method([[maybe_unused]] Method method, [[maybe_unused]] const Use& use) {
+  if constexpr (Choice{} != Method::automatic) {
+    if constexpr (can_take<M>(Choice{})) use(Choice{});
+  } else if constexpr (HasIndices<M>) {
+    use(radau5);
+  } else if constexpr (FullyImplicit<M>) {
+    use(bdf);
+  } else if constexpr (HasMass<M>) {
+    method == Method::rodas5p ? use(rodas5p) : use(bdf);
+  } else {
+    use(rodas5p);
+  }
+}
 
 /// The Gpu one is in gpu/solve.cuh.
 template <Device D>
@@ -113,28 +124,30 @@ struct EngineMaker<Cpu> {
                        linear.products == Products::automatic;
     Job job = make_job(model, request, method, small, host_memory());
     if constexpr (compiled) {
-      const double* y0 = request.start.y0.data();
-      if constexpr (Choice{} != Method::automatic) {
-        if (small) return small_engine<Choice{}.operator Method()>(model, y0, job);
-      } else {
-        if (small && job.method == Candidates<M>::first)
-          return small_engine<Candidates<M>::first>(model, y0, job);
-        if (small && job.method == Candidates<M>::second)
-          return small_engine<Candidates<M>::second>(model, y0, job);
+      if (small) {
+        std::unique_ptr<Engine> engine;
+        with_compiled_method<M, Choice>(job.method, [&]<Method chosen>(MethodConstant<chosen>) {
+          engine = small_engine<chosen>(model, request.start.y0.data(), std::move(job));
+        });
+        return engine;
       }
     }
     return erased_engine(HostSpace(job.facts.size), model, request, std::move(job));
   }
 };
 
-template <class D>
-concept Compiled = requires { sizeof(EngineMaker<D>); };
+/// False only after a message, which spares the user the errors that would follow it.
+template <class M, Device D>
+constexpr bool can_run() {
+  constexpr bool compiled = requires { sizeof(EngineMaker<D>); };
+  static_assert(compiled,
+                "taut::gpu needs a file that nvcc compiles: rename this one to .cu and enable CUDA in CMake");
+  return compiled && Model<M>;
+}
 
 template <class M, MethodChoice Choice, Device D>
 std::unique_ptr<Engine> make_engine(const M& model, const Request& request, Choice method, D device) {
-  static_assert(Compiled<D>,
-                "taut::gpu needs a file that nvcc compiles: rename this one to .cu and enable CUDA in CMake");
-  if constexpr (Model<M> && Compiled<D>) {
+  if constexpr (can_run<M, D>()) {
     return EngineMaker<D>::make(model, request, method, device);
   } else {
     return nullptr;

@@ -23,15 +23,23 @@ std::size_t usable_memory() {
   return bytes;
 }
 
+double gigabytes(std::size_t bytes) { return static_cast<double>(bytes) * 1e-9; }
+
+}  // namespace
+
 std::size_t output_limit(const Options& options) {
   // A vector that grows needs room for its old and its new storage at once.
   static const std::size_t automatic_limit = usable_memory() / 4;
   return options.max_output_bytes > 0 ? options.max_output_bytes : automatic_limit;
 }
 
-double gigabytes(std::size_t bytes) { return static_cast<double>(bytes) * 1e-9; }
-
-}  // namespace
+void check_output_fits(std::size_t bytes, const Options& options) {
+  if (bytes <= output_limit(options)) return;
+  throw InputError(
+      fmt::format("the times in save_at need {:.3g} GB, above the limit of {:.3g} GB; list fewer, or raise "
+                  "Options::max_output_bytes",
+                  gigabytes(bytes), gigabytes(output_limit(options))));
+}
 
 Recorder::Recorder(const Job& job, const Options& options, Solution& solution)
     : job_(job), options_(options), solution_(solution), limit_(output_limit(options)) {
@@ -42,13 +50,7 @@ Recorder::Recorder(const Job& job, const Options& options, Solution& solution)
   if (options.keep == Keep::last_row || !solution.t.empty()) return;
   const std::size_t rows = options.save_at.size();
   const std::size_t bytes = rows * (1 + solution.states_.width + solution.outputs_.width) * sizeof(double);
-  if (bytes > limit_) {
-    throw InputError(
-        fmt::format("the {} times in save_at need {:.3g} GB, above the limit of {:.3g} GB; list fewer, set "
-                    "Options::keep, or "
-                    "raise Options::max_output_bytes",
-                    rows, gigabytes(bytes), gigabytes(limit_)));
-  }
+  check_output_fits(bytes, options);
   solution.t.reserve(rows);
   solution.states_.values.reserve(rows * solution.states_.width);
   solution.outputs_.values.reserve(rows * solution.outputs_.width);

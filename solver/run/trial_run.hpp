@@ -80,8 +80,7 @@ template <class M>
 void try_model(const M& model, const Start& start) {
   // `initial` may be what makes y0 fit to be read, and a model may index a table by it.
   if constexpr (!member::Has<M, member::Initial>) {
-    try_member<std::conditional_t<FullyImplicit<M>, member::Residual, member::Rhs>>(model, start,
-                                                                                    size_of(model));
+    try_member<MainMember<M>>(model, start, size_of(model));
     if constexpr (HasMass<M>) try_member<member::Mass>(model, start, size_of(model));
     if constexpr (member::Has<M, member::Event>) try_member<member::Event>(model, start, events_of(model));
     if constexpr (member::Has<M, member::Output>) try_member<member::Output>(model, start, outputs_of(model));
