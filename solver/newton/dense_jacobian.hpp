@@ -49,9 +49,9 @@ class DenseJacobian {
   void assemble(Linearization<S>& model, Stats& stats) {
     ++stats.jacobians;
     if (model.form().own_jacobian) {
-      std::vector<double> values(entries_.size());
-      model.passes().write_jacobian(model.host_site(), {space_.size(), values.data()});
-      space_.from_host(values.data(), jacobian_.data(), values.size());
+      written_.assign(entries_.size(), 0);
+      model.passes().write_jacobian(model.host_site(), {space_.size(), written_.data()});
+      space_.from_host(written_.data(), jacobian_.data(), written_.size());
       entries_.for_each(DropNonFinite{jacobian_.data()});
     } else if (model.form().by_rows) {
       model.passes().differentiate(model.site(), {entries_.size(), jacobian_.data()});
@@ -86,6 +86,7 @@ class DenseJacobian {
   ArrayOf<S, double> jacobian_;
   ArrayOf<S, double> mass_;
   ArrayOf<S, double> seed_;
+  std::vector<double> written_;  ///< by the model's own `jacobian`
 };
 
 }  // namespace taut::newton

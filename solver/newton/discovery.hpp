@@ -11,12 +11,13 @@ namespace taut::newton {
 template <Space S>
 std::optional<SparsePattern> probe_model(Linearization<S>& model, Part part, std::size_t max_entries,
                                          Stats& stats) {
-  constexpr double reach = 1e3;  // in steps of a difference quotient
+  constexpr double reach = 16;  // in steps of a difference quotient
   const S& space = model.space();
   const int size = space.size();
   const bool linear = model.steps(part) == nullptr;
-  const HostSite at = model.host_site();
-  const std::vector<double> origin = linear ? std::vector<double>(size) : part == Part::mass ? at.yp : at.y;
+  const Site at = model.site();
+  const std::vector<double> origin =
+      linear ? std::vector<double>(size) : download(space, part == Part::mass ? at.yp : at.y, size);
   const std::vector<double> unit =
       linear ? std::vector<double>(size, 1) : download(space, model.steps(part), size);
   auto in = doubles(space);
@@ -28,7 +29,7 @@ std::optional<SparsePattern> probe_model(Linearization<S>& model, Part part, std
     if (linear) {
       model.multiply_seed(part, in.data(), out.data(), stats);
     } else {
-      Site moved = model.site();
+      Site moved = at;
       (part == Part::mass ? moved.yp : moved.y) = in.data();
       model.evaluate(moved, out.data(), stats);
     }
@@ -44,12 +45,12 @@ std::optional<SparsePattern> discover(Linearization<S>& model, Part part, std::s
   const ModelForm& form = model.form();
   if (part == Part::jacobian && form.own_jacobian) {
     const SparsePattern none(size, size, {});
-    SparseEntries entries(none, max_entries);
+    SparseEntries entries(none, nullptr, max_entries);
     model.passes().write_jacobian(model.host_site(), {size, entries});
     return entries.outside();
   }
   if (!form.traceable(part)) return probe_model(model, part, max_entries, stats);
-  const HostSite at = model.host_site();
+  const Site at = model.host_site();
   const bool independent = form.by_rows && (part == Part::jacobian || form.residual);
   return trace_pattern(size, max_entries, independent, [&](View<const int> rows, ad::Tape& tape) {
     model.passes().trace(at, part, rows, tape);

@@ -36,15 +36,6 @@ ArrayOf<S, double> doubles(const S& space, bool wanted = true) {
   return wanted ? space.template allocate<double>() : ArrayOf<S, double>();
 }
 
-/// A site and its arrays in host memory.
-struct HostSite {
-  double t;
-  std::vector<double> y;
-  std::vector<double> yp;
-  std::vector<double> p;
-  operator Site() const { return {t, y.data(), yp.data(), {p.data(), static_cast<int>(p.size())}}; }
-};
-
 struct KeepPoint {
   int size;
   Point<double> from;
@@ -133,11 +124,16 @@ class Linearization {
   const double* weight() const { return weight_.data(); }
   Site site() const { return {t_, y_.data(), yp_.data(), {p_.data(), static_cast<int>(p_.size())}}; }
 
-  HostSite host_site() const {
-    const auto copy = [&](const auto& array) {
-      return download(space_, array.data(), static_cast<int>(array.size()));
-    };
-    return {t_, copy(y_), copy(yp_), copy(p_)};
+  /// A copy of the site in host memory, valid until the next call.
+  Site host_site() {
+    on_host_.resize(y_.size() + yp_.size() + p_.size());
+    double* const y = on_host_.data();
+    double* const yp = y + y_.size();
+    double* const p = yp + yp_.size();
+    space_.to_host(y_.data(), y, y_.size());
+    space_.to_host(yp_.data(), yp, yp_.size());
+    space_.to_host(p_.data(), p, p_.size());
+    return {t_, y, yp, {p, static_cast<int>(p_.size())}};
   }
 
   void move_to(const double* p, const Point<double>& at, Stats& stats) {
@@ -230,6 +226,7 @@ class Linearization {
   ArrayOf<S, double> weight_;
   ArrayOf<S, double> p_;
   ArrayOf<S, double> mass_v_;
+  std::vector<double> on_host_;
   // For finite differences.
   bool has_value_ = false;
   ArrayOf<S, double> value_;

@@ -6,8 +6,8 @@
 
 namespace taut::newton {
 
-SparseEntries::SparseEntries(const SparsePattern& known, std::size_t max_entries)
-    : known_(&known), max_entries_(max_entries), values_(known.nonzeros()) {}
+SparseEntries::SparseEntries(const SparsePattern& known, double* values, std::size_t max_entries)
+    : known_(&known), values_(values), max_entries_(max_entries) {}
 
 double& SparseEntries::at(int i, int j) {
   if (const int slot = known_->find(i, j); slot >= 0) return values_[slot];

@@ -59,9 +59,10 @@ class SparseJacobian {
       jacobian_.assemble(model, matrix_, stats);
       return true;
     }
-    SparseEntries entries(matrix_.pattern(), max_entries_);
+    written_.assign(matrix_.nonzeros(), 0);
+    SparseEntries entries(matrix_.pattern(), written_.data(), max_entries_);
     model.passes().write_jacobian(model.host_site(), {matrix_.rows(), entries});
-    model.space().from_host(entries.values().data(), jacobian_.values(), entries.values().size());
+    model.space().from_host(written_.data(), jacobian_.values(), written_.size());
     model.space().resized(matrix_.nonzeros()).for_each(DropNonFinite{jacobian_.values()});
     return entries.fits();
   }
@@ -114,6 +115,7 @@ class SparseJacobian {
   SparsePart<S> jacobian_;
   SparsePart<S> mass_;
   ArrayOf<S, int> diagonal_;
+  std::vector<double> written_;  ///< by the model's own `jacobian`
 };
 
 }  // namespace taut::newton
