@@ -10,7 +10,7 @@
 
 namespace taut {
 
-/// `a(v, projector)` gives each component of A v to the projector, and returns the merged projections.
+/// `a(v, projector)` stores A v and returns its projections, as `project` does.
 /// To precondition, pass the preconditioned operator and right-hand side.
 template <class A>
 concept LinearOperator = requires(A& a, const double* v, const Projector& projector) {
@@ -27,7 +27,9 @@ struct Magnitude {
   TAUT_FN static Magnitude merge(const Magnitude& a, const Magnitude& b) {
     return {a.squares + b.squares, a.largest_square < b.largest_square ? b.largest_square : a.largest_square};
   }
-  double norm(long long size) const { return std::sqrt(std::max(squares / static_cast<double>(size), largest_square / 16)); }
+  double norm(long long size) const {
+    return std::sqrt(std::max(squares / static_cast<double>(size), largest_square / 16));
+  }
 };
 
 /// The magnitudes of a residual and of its solution.

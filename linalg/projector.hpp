@@ -1,8 +1,9 @@
 // Stores a matrix-vector product and, in the same pass, takes the inner products that a Krylov method needs.
 #pragma once
 
-#include <taut/linalg/portability.hpp>
+#include <taut/linalg/space.hpp>
 
+TAUT_SHARED_BEGIN
 namespace taut {
 
 /// Inner products of a product `out`, a `shadow` vector and a `residual`.
@@ -19,27 +20,37 @@ struct Projections {
   }
 };
 
-/// With `shadow` set it finds `shadow_out`; with `residual` and `weight` too, all the projections.
+/// Where a product goes. With `shadow` set, `shadow_out` is found; with `residual` and `weight` too, all of
+/// the projections.
 struct Projector {
   double* out;
   const double* shadow = nullptr;
   const double* residual = nullptr;
   const double* weight = nullptr;
+};
 
-  TAUT_FN Projections operator()(int i, double product) const {
-    Projections sums;
-    if (shadow != nullptr) sums.shadow_out = shadow[i] * product;
-    if (residual != nullptr) {
-      const double weighted_out = product * weight[i];
-      const double weighted_residual = residual[i] * weight[i];
-      sums.shadow_residual = shadow[i] * residual[i];
-      sums.out_out = weighted_out * weighted_out;
-      sums.out_residual = weighted_out * weighted_residual;
-      sums.residual_residual = weighted_residual * weighted_residual;
-    }
-    out[i] = product;
-    return sums;
+/// The pass that stores and projects a product whose component i is `component(i)`.
+template <class F>
+struct Projected {
+  F component;
+  Projector to;
+
+  TAUT_INLINE Projections operator()(int i) const {
+    // These are asked for first, so that on a GPU they arrive while the component is computed.
+    const double shadow = to.shadow != nullptr ? to.shadow[i] : 0;
+    const double residual = to.residual != nullptr ? to.residual[i] : 0;
+    const double weight = to.residual != nullptr ? to.weight[i] : 0;
+    const double out = component(i);
+    to.out[i] = out;
+    return {shadow * out, shadow * residual, (out * weight) * (out * weight),
+            (out * weight) * (residual * weight), (residual * weight) * (residual * weight)};
   }
 };
 
+template <Space S, class F>
+Projections project(const S& space, const F& component, const Projector& projector) {
+  return space.reduce(Projections{}, Merge{}, Projected<F>{component, projector});
+}
+
 }  // namespace taut
+TAUT_SHARED_END

@@ -15,17 +15,15 @@
 
 namespace taut::newton {
 
-struct ProjectRow {
+struct RowTimes {
   CsrView<double> matrix;
   const double* v;
-  Projector projector;
-  TAUT_FN Projections operator()(int i) const { return projector(i, matrix.row_times(i, v)); }
+  TAUT_FN double operator()(int i) const { return matrix.row_times(i, v); }
 };
 
-struct ProjectVector {
+struct Component {
   const double* v;
-  Projector projector;
-  TAUT_FN Projections operator()(int i) const { return projector(i, v[i]); }
+  TAUT_FN double operator()(int i) const { return v[i]; }
 };
 
 struct Reciprocal {
@@ -175,9 +173,9 @@ class KrylovStage final : public Stage<S> {
   Projections multiply(const NewtonMatrix<S>& matrix, const double* v, const Projector& projector,
                        Stats& stats) {
     if (matrix_free_) return matrix.model.multiply({1, -matrix.gamma, v}, projector, stats);
-    const ProjectRow rows{matrix.assembled->view(), v, projector};
-    if (projector.shadow != nullptr) return space_.reduce(Projections{}, Merge{}, rows);
-    space_.for_each(rows);
+    const RowTimes rows{matrix.assembled->view(), v};
+    if (projector.shadow != nullptr) return project(space_, rows, projector);
+    space_.for_each(Projected<RowTimes>{rows, projector});
     return {};
   }
 
@@ -186,7 +184,7 @@ class KrylovStage final : public Stage<S> {
       if (!preconditioned_) return multiply(matrix, v, projector, stats);
       multiply(matrix, v, {product_.data()}, stats);
       precondition(matrix, product_.data(), projector.out);
-      return space_.reduce(Projections{}, Merge{}, ProjectVector{projector.out, projector});
+      return project(space_, Component{projector.out}, projector);
     };
     const KrylovResult result =
         std::visit([&](auto& method) { return method.solve(apply, b, goal); }, method_);

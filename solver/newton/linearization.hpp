@@ -87,15 +87,14 @@ struct SquaredRatio {
   TAUT_FN double operator()(int i) const { return (v[i] / step[i]) * (v[i] / step[i]); }
 };
 
-struct ProjectQuotient {
+struct AddQuotient {
   double mass;
   const double* mass_v;
   double scale;
   const double* shifted;
   const double* value;
-  Projector projector;
-  TAUT_HD Projections operator()(int i) const {
-    return projector(i, mass * mass_v[i] + ad::finite_or_zero(scale * (shifted[i] - value[i])));
+  TAUT_HD double operator()(int i) const {
+    return mass * mass_v[i] + ad::finite_or_zero(scale * (shifted[i] - value[i]));
   }
 };
 
@@ -211,10 +210,11 @@ class Linearization {
     if (form_.residual)
       space_.for_each(Shift{1, yp_.data(), length * product.mass, product.v, shifted_yp_.data()});
     evaluate({t_, shifted_y_.data(), shifted_yp_.data(), site().p}, shifted_value_.data(), stats);
-    return space_.reduce(Projections{}, Merge{},
-                         ProjectQuotient{form_.residual ? 0 : product.mass, mass_times(product),
-                                         (form_.residual ? 1 : product.jacobian) / length,
-                                         shifted_value_.data(), value(stats), projector});
+    return project(
+        space_,
+        AddQuotient{form_.residual ? 0 : product.mass, mass_times(product),
+                    (form_.residual ? 1 : product.jacobian) / length, shifted_value_.data(), value(stats)},
+        projector);
   }
 
   S space_;

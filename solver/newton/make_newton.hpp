@@ -51,14 +51,13 @@ struct StoreValue {
   TAUT_FN void operator()(int i, double value) const { out[i] = value; }
 };
 
-/// Gives `mass` M v + `jacobian` times a row's slope to a projector.
-struct ProjectSlope {
+/// `mass` M v + `jacobian` times a row's slope
+struct AddSlope {
   double mass;
   const double* mass_v;
   double jacobian;
-  Projector projector;
-  TAUT_FN Projections operator()(int i, const ad::Dual<double>& row) const {
-    return projector(i, mass * mass_v[i] + jacobian * ad::finite_or_zero(row.slope[0]));
+  TAUT_FN double operator()(int i, const ad::Dual<double>& row) const {
+    return mass * mass_v[i] + jacobian * ad::finite_or_zero(row.slope[0]);
   }
 };
 
@@ -152,14 +151,14 @@ class PassesOf final : public ModelPasses<S> {
     if constexpr (!differentiable) {
       return {};
     } else if constexpr (FullyImplicit<M>) {
-      return project(
+      return project_slopes(
           member::Arguments<Dual, Drifting, Constants>{
               at.t, {at.y, product.v, -product.jacobian, n}, {at.p}, {at.yp, product.v, product.mass, n}},
-          {0, product.v, 1, projector});
+          {0, product.v, 1}, projector);
     } else {
-      return project(
+      return project_slopes(
           member::Arguments<Dual, ad::Moving<double>, Constants>{at.t, {at.y, product.v, n}, {at.p}},
-          {product.mass, mass_v, product.jacobian, projector});
+          {product.mass, mass_v, product.jacobian}, projector);
     }
   }
 
@@ -212,9 +211,8 @@ class PassesOf final : public ModelPasses<S> {
   }
 
   template <class A>
-  Projections project(const A& arguments, const ProjectSlope& sink) {
-    return space_.reduce(Projections{}, Merge{},
-                         evaluation<Equations>(space_, model_, arguments, duals_.data(), sink));
+  Projections project_slopes(const A& arguments, const AddSlope& sink, const Projector& projector) {
+    return project(space_, evaluation<Equations>(space_, model_, arguments, duals_.data(), sink), projector);
   }
 
   template <class Member>

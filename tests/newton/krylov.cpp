@@ -22,8 +22,7 @@ struct Transport {
   }
 
   taut::Projections operator()(const double* v, const taut::Projector& projector) const {
-    return HostSpace(size).reduce(taut::Projections{}, taut::Merge{},
-                                  [&](int i) { return projector(i, row(i, v)); });
+    return taut::project(HostSpace(size), [&](int i) { return row(i, v); }, projector);
   }
 
   Vector times(const Vector& x) const {
