@@ -29,6 +29,11 @@
 #define TAUT_INLINE TAUT_HD inline
 #define TAUT_FLATTEN TAUT_HD __attribute__((flatten)) inline
 #define TAUT_UNROLL
+#elif defined(__SANITIZE_ADDRESS__)
+// Instrumented, a flattened integrator takes minutes to compile.
+#define TAUT_INLINE inline
+#define TAUT_FLATTEN inline
+#define TAUT_UNROLL
 #else
 #define TAUT_INLINE inline
 #define TAUT_FLATTEN __attribute__((flatten)) inline

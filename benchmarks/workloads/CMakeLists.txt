@@ -17,6 +17,7 @@ endfunction()
 
 taut_workload(small.cpp taut_catalogue)
 taut_workload(knots.cpp)
+taut_workload(sweeps.cpp)
 
 find_library(FFTW_LIBRARY fftw3)
 if(FFTW_LIBRARY)
@@ -27,4 +28,5 @@ endif()
 
 if(TAUT_CUDA)
   taut_workload(gpu_grids.cu taut::taut cuda_peers CUDA::cufft)
+  taut_workload(gpu_sweeps.cu taut::taut cuda_peers)
 endif()

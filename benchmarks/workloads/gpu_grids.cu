@@ -106,7 +106,7 @@ void strong_diffusion(const Settings& settings) {
   for (const int points : settings.sizes_or({256, 1024})) {
     const bool large = points >= 1024;
     compare(settings, table, points, 10,
-            {{Linear::bicgstab, 4 * points, true, large}, {Linear::bicgstab, 4 * points, false, large}}, 2);
+            {{Linear::bicgstab, 4 * points, false, large}, {Linear::bicgstab, 4 * points, true, large}}, 2);
   }
 }
 
