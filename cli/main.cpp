@@ -2,7 +2,7 @@
 
 #include <taut/linalg/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
 #include <filesystem>
@@ -14,7 +14,7 @@ CLI::Validator ends_in(const std::vector<std::string>& extensions) {
     const auto folder = std::filesystem::absolute(file).parent_path();
     if (!std::filesystem::is_directory(folder)) return "there is no folder " + folder.string();
     if (std::ranges::count(extensions, std::filesystem::path(file).extension().string()) > 0) return "";
-    return fmt::format("the name must end in {} or {}", extensions[0], extensions[1]);
+    return fmt::format("the name must end in {}", fmt::join(extensions, " or "));
   };
   return {check, ""};
 }
@@ -62,6 +62,28 @@ void add_run_options(CLI::App& command, cli::Request& request) {
       "  taut run brusselator2d --size 1024 --device gpu");
 }
 
+void add_sweep_options(CLI::App& command, cli::Request& request) {
+  add_problem_options(command, request);
+  auto* file = command
+                   .add_option("--parameters", request.parameter_file,
+                               "CSV with a heading of parameter names, and a row for each member")
+                   ->check(CLI::ExistingFile);
+  command
+      .add_option("--range", request.ranges, "Evenly spaced values; several ranges give every combination")
+      ->type_name("NAME=LOW:HIGH:COUNT[:log]")
+      ->allow_extra_args(false)
+      ->excludes(file);
+  command
+      .add_option("-o,--output", request.output,
+                  "Write the results to a .csv file, in place of the standard output")
+      ->type_name("FILE")
+      ->check(ends_in({".csv"}));
+  command.footer(
+      "There is a row for each member and saved time, with the member's parameters and status.\n\n"
+      "Example:\n"
+      "  taut sweep robertson --range k1=0.02:0.08:100 --range k2=5e3:2e4:100:log --end 1e5 -o sweep.csv");
+}
+
 cli::ExitCode report(const std::exception& error, cli::ExitCode code) {
   fmt::print(stderr, "taut: {}\n", error.what());
   return code;
@@ -77,10 +99,13 @@ int main(int argc, char** argv) {
   app.require_subcommand(1);
   const CLI::App* list = app.add_subcommand("list", "Show the problems");
   add_run_options(*app.add_subcommand("run", "Solve one problem"), request);
+  CLI::App* sweep = app.add_subcommand("sweep", "Solve one problem for many sets of parameters");
+  add_sweep_options(*sweep, request);
 
   try {
     app.parse(argc, argv);
-    return list->parsed() ? cli::list() : cli::run(request);
+    if (list->parsed()) return cli::list();
+    return sweep->parsed() ? cli::sweep(request) : cli::run(request);
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() != 0 && app.get_subcommands().empty()) {
       fmt::print(stderr, "taut: give one of the subcommands below.\n\n{}", app.help());

@@ -22,6 +22,8 @@ struct Request {
   std::string output;
   std::string plot;
   bool json = false;
+  std::string parameter_file;
+  std::vector<std::string> ranges;
 
   /// The problem with the size, end and parameters asked for.
   taut::problems::AnyStandard standard() const;
@@ -36,5 +38,6 @@ std::size_t parameter_index(const taut::problems::Description& about, std::strin
 
 ExitCode list();
 ExitCode run(const Request& request);
+ExitCode sweep(const Request& request);
 
 }  // namespace cli

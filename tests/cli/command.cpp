@@ -125,6 +125,11 @@ TEST_CASE_FIXTURE(Session, "bad input exits with 2 and says what would do") {
       {"run hires --rtol -1", "rtol"},
       {"run hires --save-at 5,1", "save_at"},
       {"run hires --save-at 1e9", "save_at"},
+      {"sweep robertson", "--range"},
+      {"sweep robertson --range k1=1:2", "LOW:HIGH:COUNT"},
+      {"sweep robertson --range k1=0:2:3:log", "zero"},
+      {"sweep robertson --range k1=1:2:2 --range k1=1:2:2", "twice"},
+      {"sweep brusselator2d --range a=1:2:2", "pollu"},
       {"run hires -o rows.txt", ".csv"},
       {"run hires -o nowhere/rows.csv", "no folder"},
   };
@@ -148,4 +153,35 @@ TEST_CASE_FIXTURE(Session, "Ctrl-C keeps the rows so far") {
              "timeout --preserve-status -s INT 0.3") == 130);
   CHECK(json::parse(out)["t"] < 1e9);
   CHECK(read("rows.npy").size() > 1000);
+}
+
+TEST_CASE_FIXTURE(Session, "a sweep over ranges has every combination") {
+  REQUIRE(taut("sweep robertson --range k1=1:100:3:log --range k3=0:4:2 --set k2=0 --end 1 --save-at 0,1") ==
+          0);
+  CHECK(out.starts_with("member,k1,k3,status,t,y0,y1,y2\n0,1,0,ok,0,1,0,0\n0,1,0,ok,1,0.36787"));
+  CHECK(says("\n3,10,4,ok,1,4.5"));
+  CHECK(std::ranges::count(out, '\n') == 1 + 6 * 2);
+}
+
+TEST_CASE_FIXTURE(Session, "a file as a spreadsheet saves it gives the same sweep as a clean one") {
+  std::ofstream("members.csv") << "k1,k2\n0.04,1e4\n0.5,200\n";
+  REQUIRE(taut("sweep robertson --parameters members.csv --end 40") == 0);
+  const std::string clean = out;
+  CHECK(says("0,0.04,10000,ok,40,0.7158"));
+  for (const char* text :
+       {"\xEF\xBB\xBF\"k1\", \"k2\",\r\n0.04,1.00E+04,\r\n,,\r\n\"0.5\",200", "k1;k2\r0,04;1E4\r0,5;200\r"}) {
+    std::ofstream("members.csv") << text;
+    CHECK(taut("sweep robertson --parameters members.csv --end 40") == 0);
+    CHECK(out == clean);
+  }
+  std::ofstream("members.csv") << "k1,k2\n0.04,1e4\n0.5,n/a\n";
+  CHECK(taut("sweep robertson --parameters members.csv") == 2);
+  CHECK(says("row 3, column 2 (k2): 'n/a'"));
+}
+
+TEST_CASE_FIXTURE(Session, "a member that fails has its own status") {
+  std::ofstream("members.csv") << "k1\n-1e3\n0.04\n";
+  CHECK(taut("sweep robertson --parameters members.csv --end 40 -o results.csv") == 1);
+  CHECK(says("1 failed"));
+  CHECK(read("results.csv").find("nan\n1,0.04,ok,40,0.7158") != std::string::npos);
 }
