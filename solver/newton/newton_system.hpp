@@ -65,9 +65,6 @@ class ErasedNewton {
 
 /// What is known, on the host, when a Newton system is made.
 struct NewtonSetup {
-  double t0;
-  double t1;
-  const std::vector<double>& y0;
   const std::vector<double>& p;
   LinearOptions options;
   bool needs_exact_jacobian;  ///< for a Rosenbrock method, which has no iteration to mend a wrong J

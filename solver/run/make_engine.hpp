@@ -68,8 +68,7 @@ Job make_job(const M& model, const Request& request, Method method, bool small,
 template <Space S, class M>
 std::unique_ptr<Engine> erased_engine(const S& space, const M& model, const Request& request, Job&& job) {
   const Start& start = request.start;
-  const NewtonSetup setup{
-      start.t0, start.t1, start.y0, start.p, request.options.linear, job.method == Method::rodas5p};
+  const NewtonSetup setup{start.p, request.options.linear, job.method == Method::rodas5p};
   std::unique_ptr<ErasedNewton<S>> newton;
   if constexpr (can_take<M>(Method::imex4)) {
     if (job.method == Method::imex4) newton = make_newton(space, StiffPart<M>{model}, setup);

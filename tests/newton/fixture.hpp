@@ -40,7 +40,7 @@ struct Fixture {
       : space(model.size),
         p{parameter},
         weight(taut::detail::upload(space, std::vector<double>(model.size, 1e6))),
-        newton(taut::make_newton(space, model, {0, 1, random_vector(model.size, 1), p, options, false})) {}
+        newton(taut::make_newton(space, model, {p, options, false})) {}
 
   void linearize(double t, const std::vector<double>& y) {
     const auto point = taut::detail::upload(space, y);

@@ -31,6 +31,13 @@ struct LegacyMirror {
   void rhs(double t, ring::In y, ring::In p, std::span<double> dy) const { mirror.rhs(t, y, p, dy); }
 };
 
+struct FixedMirror {
+  static constexpr int size = 10;
+  TAUT_FN void rhs(auto t, auto y, auto /*p*/, auto dy) const {
+    for (int i = 0; i < size; ++i) dy[i] = t > 1 ? 1e6 * (t - 1) * (y[size - 1 - i] - y[i]) - y[i] : -y[i];
+  }
+};
+
 template <class M, class Method>
 void check_mirror(const M& model, Method method) {
   std::vector<double> y0(model.size);
@@ -51,8 +58,19 @@ TEST_CASE("H19: a pattern that y0 hides") {
   for (const auto hiding : {Mirror::time_test, Mirror::state_test, Mirror::maximum, Mirror::zero_factor}) {
     INFO("hiding ", static_cast<int>(hiding));
     check_mirror(Mirror{hiding}, taut::bdf);
+    check_mirror(Mirror{hiding}, taut::rodas5p);
     check_mirror(LegacyMirror{{hiding}}, taut::bdf);
   }
+}
+
+TEST_CASE("H19: the same with a size fixed at compile time") {
+  std::vector<double> y0(FixedMirror::size);
+  for (int i = 0; i < FixedMirror::size; ++i) y0[i] = i / 9.0;
+  const taut::Problem problem(FixedMirror{}, y0, {0, 2});
+  const auto s = taut::solve(problem, taut::bdf, {.save_at = {2}});
+  const auto dense = taut::solve(problem, taut::bdf, {.save_at = {2}, .linear = {LinearSolver::dense}});
+  for (int i = 0; i < FixedMirror::size; ++i) CHECK(std::fabs(s.y(0, i) - 0.0676676416) < 5e-6);
+  CHECK(s.stats.steps < 1.2 * dense.stats.steps);
 }
 
 // The device's test has the full 255 x 255 points.
