@@ -23,7 +23,7 @@ class HostArray {
     std::swap(size_, other.size_);
     return *this;
   }
-  ~HostArray() = default;
+  ~HostArray() {}  // NOLINT(modernize-use-equals-default): nvcc would compile a defaulted one for the device
 
   T* data() { return data_.get(); }
   const T* data() const { return data_.get(); }

@@ -29,7 +29,7 @@ TAUT_FLATTEN void columns(const M& model, double t, const double* y, Numbers p, 
               taut::View<Dual>(dy, M::size));
     TAUT_UNROLL
     for (int i = 0; i < M::size; ++i) {
-      if (dy[i].varies) sink(i, j, dy[i].slope[0]);
+      if (dy[i].varies) sink(i, j, dy[i].slope);
     }
   };
   (column(Column), ...);
@@ -44,7 +44,7 @@ TAUT_INLINE void for_each_partial(const M& model, double t, const double* y, Num
 template <OnGrid M>
 TAUT_INLINE double partial(const M& model, int i, int j, double t, const double* y, Numbers p) {
   return model.row(i, Dual(t), taut::ad::Seeded<double>{y, j, model.size}, taut::ad::constants<Dual>(p))
-      .slope[0];
+      .slope;
 }
 
 /// By hand, since dual numbers would take N operations for each entry.
@@ -72,7 +72,7 @@ template <OnGrid M>
 TAUT_INLINE double directional(const M& model, taut::problems::Site s, double t, const double* y,
                                const double* v, Numbers p) {
   return model.rate(s, Dual(t), taut::ad::Moving<double>{y, v, model.size}, taut::ad::constants<Dual>(p))
-      .slope[0];
+      .slope;
 }
 
 }  // namespace peers

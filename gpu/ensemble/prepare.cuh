@@ -14,7 +14,7 @@ PreparedEnsemble<Real> prepare(const Problem<M>& problem, Choice method, const O
   static_assert(detail::RunsInKernel<M>,
                 "a model that runs inside a kernel must take dual numbers: declare its arguments `auto`");
   const detail::Facts facts =
-      detail::check_ensemble<Real>(problem, options, method, detail::runs_in_thread<M>());
+      detail::check_ensemble<Real, Gpu>(problem, options, method, detail::runs_in_thread<M>());
   detail::check_capacity(capacity, facts.size, detail::max_team_size);
   return {detail::kernel_for<Real, Choice>(problem.model, detail::resolve(method, facts, options)),
           {facts, detail::start_of(problem), options},

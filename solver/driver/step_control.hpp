@@ -52,6 +52,9 @@ class StepControl {
   /// The size of the next step.
   TAUT_INLINE Real wanted() const { return std::abs(wanted_); }
 
+  /// Whether steps keep failing from a state that earlier ones reached, rather than from a restart.
+  TAUT_INLINE bool stuck() const { return failures_ == 4 && steps_since_start_ >= 8; }
+
   /// Starts afresh from the y and yp in `work`, which it overwrites.
   TAUT_INLINE void start(Sys& system, const Timeline<Real>& timeline, Workspace<Sys>& work) {
     const Schedule& schedule = timeline.schedule;
@@ -65,7 +68,7 @@ class StepControl {
                            static_cast<Real>(timeline.edge - timeline.clock.origin), work.y.data(),
                            work.yp.data(), work.spare.data());
     }
-    failures_ = 0;
+    failures_ = steps_since_start_ = 0;
   }
 
   /// One attempt. `interpolates` says that the interpolant will be used even where no time is saved.
@@ -95,6 +98,7 @@ class StepControl {
     const bool keeps = !Stepper::multistep && step.lands && factor > 2;
     wanted_ = keeps ? std::max(std::abs(factor * step.h), std::abs(wanted_)) : factor * step.h;
     failures_ = 0;
+    steps_since_start_ = std::min(steps_since_start_ + 1, 8);
     ++system.stats.steps;
     return {true,
             too_small(timeline) && !step.lands && factor < 1 ? Status::step_too_small : Status::running};
@@ -137,6 +141,7 @@ class StepControl {
 
   Real wanted_ = 0;
   int failures_ = 0;
+  int steps_since_start_ = 0;
   bool interpolant_binds_ = false;
 };
 

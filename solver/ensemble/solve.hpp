@@ -13,11 +13,11 @@ namespace taut {
 namespace detail {
 
 /// Checks what all members share. A member's own values are checked as it starts, and fail only it.
-template <class Real, class M>
+template <class Real, Device D, class M>
 Facts check_ensemble(const Problem<M>& problem, const Options& options, Method method, bool small) {
   Facts facts = facts_of(problem.model);
   facts.small = small;
-  facts.in_kernel = true;
+  facts.in_kernel = std::is_same_v<D, Gpu>;
   check_model(facts);
   check_options(facts, options, epsilon<Real>);
   check_times(problem.t0, problem.t1, {}, {}, {});
@@ -87,7 +87,7 @@ EnsembleSolution<Real> solve(const Ensemble<M, Real>& ensemble, Choice method, c
     const Problem<M>& problem = ensemble.problem();
     const std::vector<M>& models = ensemble.own_models();
     const detail::Facts facts =
-        detail::check_ensemble<Real>(problem, options, method, Solver::template runs_small<M, Choice>());
+        detail::check_ensemble<Real, D>(problem, options, method, Solver::template runs_small<M, Choice>());
     for (std::size_t m = 0; m < models.size(); ++m)
       detail::check_same_counts(detail::facts_of(models[m]), facts, m);
 

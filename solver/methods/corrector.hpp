@@ -92,7 +92,8 @@ class Corrector {
   TAUT_INLINE Outcome iterate(Sys& system, Real mismatch, const Iteration& iteration) {
     // A remembered rate spares the second iteration. It is trusted less each time, until it is measured
     // again.
-    rate_ = clamped(Real(1.4) * rate_, 0.003, 1);
+    // What Newton leaves in a constraint, no shorter step can mend, so a DAE trusts it less.
+    rate_ = system.equations.implicit() ? clamped(2 * rate_, 0.01, 1) : clamped(Real(1.4) * rate_, 0.003, 1);
     Real rate = std::max(rate_, mismatch);
     Real previous = 0;
     for (int k = 0; k < max_iterations_; ++k) {

@@ -20,7 +20,7 @@ class Curve {
   Curve(const std::vector<double>& xs, const std::vector<double>& ys, Kind kind = linear);
 
   template <class S>
-  TAUT_FN auto operator()(const S& x) const {
+  TAUT_FN auto operator()(S x) const {
     using Result = std::conditional_t<std::is_integral_v<S>, double, S>;
     const Piece& piece = pieces_[find(static_cast<double>(value(x)))];
     const Result u = x - piece.origin;

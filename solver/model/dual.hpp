@@ -7,51 +7,41 @@
 
 namespace taut::ad {
 
-/// A value and its derivatives in N directions. T may itself be a dual number.
+/// A value and its derivative in one direction. T may itself be a dual number.
 ///
-/// A constant has `varies` false and zero slopes. The flag folds away once a model is inlined, and takes
+/// A constant has `varies` false and a zero slope. The flag folds away once a model is inlined, and takes
 /// with it the products by zero that the compiler may not drop by itself.
-template <class T, int N = 1>
+template <class T>
 struct Dual {
   using active_scalar = T;
 
   T real{};
-  T slope[N]{};
+  T slope{};
   bool varies = false;
 
   constexpr Dual() = default;
   template <class U>
     requires Number<U> || std::is_same_v<U, T>
-  TAUT_FN Dual(const U& constant) : real(static_cast<T>(constant)) {}
-  TAUT_FN Dual(const T& x, const T& dx, bool moves = true) : real(x), slope{dx}, varies(moves) {}
+  TAUT_FN Dual(U constant) : real(static_cast<T>(constant)) {}
+  TAUT_FN Dual(T x, T dx, bool moves = true) : real(x), slope(dx), varies(moves) {}
 
-  TAUT_FN const T& primal() const { return real; }
+  TAUT_FN T primal() const { return real; }
 
   template <class Value, class Slope>
-  TAUT_FN static Dual chain(const Dual& x, Value value_of, Slope slope_of) {
-    Dual result(value_of(x.real));
-    result.varies = x.varies;
-    if (x.varies) result.set_slopes(slope_of(x.real, result.real), x);
-    return result;
+  TAUT_FN static Dual chain(Dual x, Value value_of, Slope slope_of) {
+    const T f = value_of(x.real);
+    return {f, x.varies ? slope_of(x.real, f) * x.slope : T(0), x.varies};
   }
 
   template <class Value, class ByA, class ByB>
-  TAUT_FN static Dual chain(const Dual& a, const Dual& b, Value value_of, ByA by_a, ByB by_b) {
-    Dual result(value_of(a.real, b.real));
-    result.varies = a.varies || b.varies;
-    if (a.varies) result.set_slopes(by_a(a.real, b.real, result.real), a);
+  TAUT_FN static Dual chain(Dual a, Dual b, Value value_of, ByA by_a, ByB by_b) {
+    const T f = value_of(a.real, b.real);
+    T slope = a.varies ? by_a(a.real, b.real, f) * a.slope : T(0);
     if (b.varies) {
-      const T factor = by_b(a.real, b.real, result.real);
-      for (int k = 0; k < N; ++k) {
-        result.slope[k] = a.varies ? result.slope[k] + factor * b.slope[k] : factor * b.slope[k];
-      }
+      const T part = by_b(a.real, b.real, f) * b.slope;
+      slope = a.varies ? slope + part : part;
     }
-    return result;
-  }
-
- private:
-  TAUT_FN void set_slopes(const T& factor, const Dual& x) {
-    for (int k = 0; k < N; ++k) slope[k] = factor * x.slope[k];
+    return {f, slope, a.varies || b.varies};
   }
 };
 

@@ -66,7 +66,7 @@ struct StoreSlope {
   Real factor;
   Real* out;
   TAUT_FN void operator()(int i, const ad::Dual<Real>& f) const {
-    out[i] = factor * ad::finite_or_zero(f.slope[0]);
+    out[i] = factor * ad::finite_or_zero(f.slope);
   }
 };
 
@@ -76,7 +76,7 @@ struct StoreBoth {
   Real* slope;
   TAUT_FN void operator()(int i, const ad::Dual<Real>& f) const {
     out[i] = f.real;
-    slope[i] = ad::finite_or_zero(f.slope[0]);
+    slope[i] = ad::finite_or_zero(f.slope);
   }
 };
 

@@ -58,11 +58,12 @@ TAUT_FN T finite_or_zero(const T& slope) {
   return isfinite(value(slope)) ? slope : T(0);
 }
 
+// Operands go by value, since device code cannot refer to a model's `static constexpr` numbers.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define TAUT_BINARY(name, result, by_a, by_b)                                                            \
   template <class A, class B>                                                                            \
     requires Operands<A, B>                                                                              \
-  TAUT_FN Promoted<A, B> name(const A& left, const B& right) {                                           \
+  TAUT_FN Promoted<A, B> name(A left, B right) {                                           \
     using S = Promoted<A, B>;                                                                            \
     using T = typename S::active_scalar;                                                                 \
     return S::chain(                                                                                     \
@@ -95,7 +96,7 @@ TAUT_FN T finite_or_zero(const T& slope) {
 #define TAUT_COMPARISON(op)                          \
   template <class A, class B>                        \
     requires Operands<A, B>                          \
-  TAUT_FN bool operator op(const A& a, const B& b) { \
+  TAUT_FN bool operator op(A a, B b) { \
     using S = Promoted<A, B>;                        \
     return value(S(a)) op value(S(b));               \
   }
@@ -204,13 +205,13 @@ TAUT_FUNCTION2(copysign, T(signbit(a) == signbit(b) ? 1 : -1), T(0))
 
 template <class A, class B, class C>
   requires(Active<A> || Active<B> || Active<C>)
-TAUT_FN auto fma(const A& a, const B& b, const C& c) {
+TAUT_FN auto fma(A a, B b, C c) {
   return a * b + c;
 }
 
 template <class A, class B, class C>
   requires(Active<A> || Active<B> || Active<C>)
-TAUT_FN auto hypot(const A& a, const B& b, const C& c) {
+TAUT_FN auto hypot(A a, B b, C c) {
   return hypot(hypot(a, b), c);
 }
 

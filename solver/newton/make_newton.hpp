@@ -57,7 +57,7 @@ struct AddSlope {
   const double* mass_v;
   double jacobian;
   TAUT_FN double operator()(int i, const ad::Dual<double>& row) const {
-    return mass * mass_v[i] + jacobian * ad::finite_or_zero(row.slope[0]);
+    return mass * mass_v[i] + jacobian * ad::finite_or_zero(row.slope);
   }
 };
 
@@ -76,7 +76,7 @@ struct DifferentiateEntry {
     if (i < 0) return;
     const member::Arguments<Dual, ad::Seeded<double>, Constants, Constants> arguments{
         at.t, {at.y, j, size}, {at.p}, {{at.yp, size}}};
-    const double slope = ad::finite_or_zero(Dual(Member::row(model, i, arguments)).slope[0]);
+    const double slope = ad::finite_or_zero(Dual(Member::row(model, i, arguments)).slope);
     entries.values[k] = std::is_same_v<Member, member::Residual> ? -slope : slope;
   }
 };

@@ -186,13 +186,13 @@ class TeamNewton {
     if constexpr (member::ByRows<M, Of>) {
       // Neighbours share the row, and so its branches and loops.
       space_.resized(n * n).for_each(
-          [&](int k) { out(k / n, k % n) = sign * Dual(Of::row(model, k / n, seeded(k % n))).slope[0]; });
+          [&](int k) { out(k / n, k % n) = sign * Dual(Of::row(model, k / n, seeded(k % n))).slope; });
     } else {
       space_.for_each([&](int j) {
         Dual local[static_column ? static_size<M>() + static_scratch<M>() : 1];
         Dual* column = static_column ? local : columns_.data() + j * (n + scratch_of(model));
         member::call_whole<Of>(model, seeded(j), column, n);
-        for (int i = 0; i < n; ++i) out(i, j) = sign * column[i].slope[0];
+        for (int i = 0; i < n; ++i) out(i, j) = sign * column[i].slope;
       });
     }
   }

@@ -166,7 +166,7 @@ class UnrolledNewton {
     member::call<Member>(model, member::seeded<M, of_mass>(at, p, j, n), out, n);
     TAUT_UNROLL
     for (int i = 0; i < n; ++i)
-      keep((of_mass ? mass_[i] : jacobian_[i])[j], sign * out[i].slope[0], planned_rows, i);
+      keep((of_mass ? mass_[i] : jacobian_[i])[j], sign * out[i].slope, planned_rows, i);
   }
 
   TAUT_ALWAYS_INLINE Real mass(int i, int j) const {

@@ -24,7 +24,7 @@ struct Facts {
   bool has_indices;
   bool differentiable;
   bool small;
-  bool in_kernel = false;    ///< a member of an ensemble
+  bool in_kernel = false;    ///< a member of an ensemble on the GPU
   bool mass_varies = false;  ///< with time
 };
 

@@ -95,14 +95,10 @@ template <Small M, MethodChoice Choice, class Use>
 void with_compiled_method([[maybe_unused]] Method method, [[maybe_unused]] const Use& use) {
   if constexpr (Choice{} != Method::automatic) {
     if constexpr (can_take<M>(Choice{})) use(Choice{});
-  } else if constexpr (HasIndices<M>) {
+  } else if constexpr (HasIndices<M> || FullyImplicit<M>) {
     use(radau5);
-  } else if constexpr (FullyImplicit<M>) {
-    use(bdf);
-  } else if constexpr (HasMass<M>) {
-    method == Method::rodas5p ? use(rodas5p) : use(bdf);
   } else {
-    use(rodas5p);
+    method == Method::rodas5p ? use(rodas5p) : use(radau5);
   }
 }
 
