@@ -11,29 +11,28 @@ namespace taut::detail {
 #define TAUT_PROBE(...) \
   if constexpr (requires { model.__VA_ARGS__; }) model.__VA_ARGS__
 
+#define TAUT_PROBE_WHOLE(name, ...)   \
+  TAUT_PROBE(name(__VA_ARGS__));      \
+  TAUT_PROBE(name(__VA_ARGS__, out)); \
+  TAUT_PROBE(name(__VA_ARGS__, out, OneLane{}))
+
 template <class M>
 __global__ void each_member_of_a_gpu_model_needs_TAUT_FN(const M* given, View<const double> in,
                                                          View<double> out) {
   const M& model = *given;
   if constexpr (!LaunchesKernels<M>) {
-    TAUT_PROBE(rhs(0.0, in, in, out));
-    TAUT_PROBE(rhs(0.0, in, in, out, out));
+    TAUT_PROBE_WHOLE(rhs, 0.0, in, in, out);
   }
   TAUT_PROBE(row(0, 0.0, in, in));
-  TAUT_PROBE(stiff(0.0, in, in, out));
-  TAUT_PROBE(stiff(0.0, in, in, out, out));
+  TAUT_PROBE_WHOLE(stiff, 0.0, in, in, out);
   TAUT_PROBE(stiff_row(0, 0.0, in, in));
-  TAUT_PROBE(mass(0.0, in, in, out));
-  TAUT_PROBE(mass(0.0, in, in, out, out));
+  TAUT_PROBE_WHOLE(mass, 0.0, in, in, out);
   TAUT_PROBE(mass_row(0, 0.0, in, in));
-  TAUT_PROBE(residual(0.0, in, in, in, out));
-  TAUT_PROBE(residual(0.0, in, in, in, out, out));
+  TAUT_PROBE_WHOLE(residual, 0.0, in, in, in, out);
   TAUT_PROBE(residual_row(0, 0.0, in, in, in));
-  TAUT_PROBE(event(0.0, in, in, out));
-  TAUT_PROBE(event(0.0, in, in, out, out));
+  TAUT_PROBE_WHOLE(event, 0.0, in, in, out);
   TAUT_PROBE(event_row(0, 0.0, in, in));
-  TAUT_PROBE(output(0.0, in, in, out));
-  TAUT_PROBE(output(0.0, in, in, out, out));
+  TAUT_PROBE_WHOLE(output, 0.0, in, in, out);
   TAUT_PROBE(output_row(0, 0.0, in, in));
   TAUT_PROBE(initial(in, out));
   TAUT_PROBE(initial_row(0, in));
@@ -43,6 +42,7 @@ __global__ void each_member_of_a_gpu_model_needs_TAUT_FN(const M* given, View<co
   TAUT_PROBE(index(0));
   TAUT_PROBE(precondition_row(0, 0.0, in, in, 0.0, in));
 }
+#undef TAUT_PROBE_WHOLE
 #undef TAUT_PROBE
 
 template <class M>

@@ -9,6 +9,7 @@
 #include <cub/warp/warp_reduce.cuh>
 
 #include <cstddef>
+#include <type_traits>
 
 namespace taut {
 
@@ -40,6 +41,22 @@ class TeamSpace {
   struct Array {
     T* first = nullptr;
     TAUT_FN T* data() const { return first; }
+  };
+
+  /// What a model shares its loops with. It may still be reading what a loop will change, so each waits
+  /// first.
+  struct Lanes {
+    template <class F>
+    TAUT_INLINE static void for_each(int count, const F& f) {
+      wait();
+      TeamSpace(count, nullptr).for_each(f);
+    }
+
+    template <class F>
+    TAUT_INLINE static auto sum(int count, const F& f) {
+      wait();
+      return TeamSpace(count, nullptr).reduce(std::remove_cvref_t<decltype(f(0))>(0), Sum{}, f);
+    }
   };
 
   TAUT_FN TeamSpace(int size, Arena* arena, bool near = true) : size_(size), near_(near), arena_(arena) {}
@@ -86,6 +103,12 @@ class TeamSpace {
   }
 
  private:
+  TAUT_INLINE static void wait() {
+#ifdef __CUDA_ARCH__
+    __syncthreads();
+#endif
+  }
+
   template <class T, class Combine>
   __device__ __forceinline__ static T across_block(T own, Combine combine) {
     constexpr int warp = 32;

@@ -25,10 +25,16 @@ PreparedEnsemble<Real> prepare(const Problem<M>& problem, Choice method, const O
           detail::stream_of(device)};
 }
 
+/// Every leg is a restart, which costs a multistep method its order. So rodas5p is the choice wherever it can
+/// be.
 template <std::floating_point Real = double, class M>
 PreparedEnsemble<Real> prepare(const Problem<M>& problem, const Options& options, int capacity,
                                Gpu device = gpu) {
-  return prepare<Real>(problem, AutomaticMethod{}, options, capacity, device);
+  if constexpr (Implicit<M> || HasIndices<M>) {
+    return prepare<Real>(problem, AutomaticMethod{}, options, capacity, device);
+  } else {
+    return prepare<Real>(problem, rodas5p, options, capacity, device);
+  }
 }
 
 }  // namespace taut

@@ -38,7 +38,7 @@ class Equations {
   TAUT_INLINE Equations(const S& where, const M& equations, const P& parameters)
       : space(where), model(equations), p(parameters) {
     if constexpr (!StaticSpace<S>) {
-      allocate_on<Dual>(space.resized(work_size(model)), work_);
+      allocate_on<Work>(space.resized(work_size(model)), work_);
       if constexpr (needs_spare) allocate_on<Real>(space.resized((launches ? 2 : 1) * space.size()), spare_);
     }
   }
@@ -100,11 +100,14 @@ class Equations {
   }
 
   /// out = df/dt, or -dF/dt. A model without dual numbers is differenced between `t` and `nearby`.
-  TAUT_INLINE void time_derivative(Real t, [[maybe_unused]] Real nearby, const Real* y, const Real* yp,
+  TAUT_INLINE void time_derivative([[maybe_unused]] Real t, [[maybe_unused]] Real nearby,
+                                   [[maybe_unused]] const Real* y, [[maybe_unused]] const Real* yp,
                                    Real* out) {
     using Member = MainMember<M>;
-    constexpr Real sign = FullyImplicit<M> ? -1 : 1;
-    if constexpr (Differentiable<M>) {
+    [[maybe_unused]] constexpr Real sign = FullyImplicit<M> ? -1 : 1;
+    if constexpr (Autonomous<M>) {
+      space.for_each(pass::Fill<Real>{0, out});
+    } else if constexpr (Differentiable<M>) {
       run<Member>(space, arguments(Dual(t, 1), fixed<Dual>(y), fixed<Dual>(yp)),
                   pass::StoreSlope<Real>{sign, out});
     } else {
@@ -185,6 +188,9 @@ class Equations {
   template <class Member>
   static constexpr bool runs_whole = member::Whole<M, Member> && !member::ByRows<M, Member>;
 
+  using Work =
+      std::conditional_t<Autonomous<M> && !FullyImplicit<M> && !runs_whole<member::Event>, Real, Dual>;
+
   /// The length of the array that whole forms write to.
   TAUT_FN static int work_size(const M& m) {
     const bool state = runs_whole<member::Rhs> || runs_whole<member::Stiff> || runs_whole<member::Mass> ||
@@ -243,7 +249,7 @@ class Equations {
     }
   }
 
-  ArrayOf<SpaceFor<0>, Dual> work_;
+  ArrayOf<SpaceFor<0>, Work> work_;
   ArrayOf<SpaceFor<needs_spare ? static_size<M>() : 0>, Real> spare_;
 };
 

@@ -8,15 +8,33 @@ TAUT_SHARED_BEGIN
 namespace taut {
 namespace member {
 
-/// Calls the whole form. `out` has room for `count` results and, after them, the model's scratch space.
+/// Calls the whole form, with as many of the last two arguments as it takes.
+template <class Member, class M, class A, class Out, class Lanes = OneLane>
+TAUT_FN void call_with(const M& model, const A& arguments, Out out, [[maybe_unused]] Out scratch,
+                       [[maybe_unused]] Lanes lanes = {}) {
+  if constexpr (WithLanes<M, Member, typename A::Value>) {
+    Member::whole(model, arguments, out, scratch, lanes);
+  } else if constexpr (WithScratch<M, Member, typename A::Value>) {
+    Member::whole(model, arguments, out, scratch);
+  } else {
+    Member::whole(model, arguments, out);
+  }
+}
+
+/// `out` has room for `count` results and, after them, the model's scratch space.
 template <class Member, class M, class A>
 TAUT_FN void call_whole(const M& model, const A& arguments, typename A::Value* out, int count) {
   using S = typename A::Value;
-  if constexpr (WithScratch<M, Member, S>) {
-    Member::whole(model, arguments, View<S>(out, count), View<S>(out + count, scratch_of(model)));
-  } else {
-    Member::whole(model, arguments, View<S>(out, count));
-  }
+  call_with<Member>(model, arguments, View<S>(out, count), View<S>(out + count, scratch_of(model)));
+}
+
+/// The same in all lanes. A method has a dozen such calls, which inlined would overflow the instruction
+/// cache.
+template <class Member, class Lanes, class M, class A>
+TAUT_HD __attribute__((noinline)) void call_together(const M& model, A arguments, typename A::Value* out,
+                                                     int count) {
+  using S = typename A::Value;
+  call_with<Member>(model, arguments, View<S>(out, count), View<S>(out + count, scratch_of(model)), Lanes{});
 }
 
 /// Runs either form in the calling thread, leaving the results in `out`.
@@ -77,6 +95,9 @@ TAUT_INLINE auto evaluation(const S& space, const M& model, const A& arguments, 
   using HeldModel = pass::Held<S, M>;
   if constexpr (RunsByRows<M, Member, S, typename A::Value>) {
     return pass::Rows<Member, HeldModel, A, Sink>{model, arguments, sink};
+  } else if constexpr (HasLanes<S> && member::WithLanes<M, Member, typename A::Value>) {
+    member::call_together<Member, typename S::Lanes>(model, arguments, work, space.size());
+    return pass::Drain<typename A::Value, Sink>{work, sink};
   } else {
     space.once(pass::WholeCall<Member, HeldModel, A>{model, arguments, work, space.size()});
     return pass::Drain<typename A::Value, Sink>{work, sink};

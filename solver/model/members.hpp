@@ -1,11 +1,12 @@
 // The array-valued members of a model, and how to tell which a model has.
 //
 // Each comes in up to three forms: whole (`rhs`), by rows (`row`), or as a host function that launches the
-// user's own kernels (`launch_rhs`).
+// user's own kernels (`launch_rhs`). The whole form may also take `scratch`, and after it `lanes`.
 #pragma once
 
 #include <taut/linalg/view.hpp>
 #include <taut/solver/model/dual.hpp>
+#include <taut/solver/model/lanes.hpp>
 
 #include <type_traits>
 
@@ -62,7 +63,11 @@ concept WithScratch =
     requires(const M& model, Sample<S> a, View<S> out) { Member::whole(model, a, out, out); };
 
 template <class M, class Member, class S = double>
-concept Whole = WithScratch<M, Member, S> ||
+concept WithLanes =
+    requires(const M& model, Sample<S> a, View<S> out) { Member::whole(model, a, out, out, OneLane{}); };
+
+template <class M, class Member, class S = double>
+concept Whole = WithLanes<M, Member, S> || WithScratch<M, Member, S> ||
                 requires(const M& model, Sample<S> a, View<S> out) { Member::whole(model, a, out); };
 
 template <class M, class Member, class S = double>
@@ -101,6 +106,16 @@ using MassMember = std::conditional_t<FullyImplicit<M>, member::Residual, member
 template <class M>
 concept Differentiable = member::Generic<M, MainMember<M>>;
 
+/// A model with `static constexpr bool autonomous = true` does not read t, which spares a call for df/dt.
+template <class M>
+concept Autonomous = requires { requires M::autonomous; };
+
+/// `jacobian(t, y, p, J, scratch, lanes)`, whose scratch has `jacobian_scratch` numbers.
+template <class M, class Matrix, class Real = double>
+concept JacobianWithLanes = requires(const M& model, View<const Real> v, Matrix matrix, View<Real> scratch) {
+  model.jacobian(Real(), v, v, matrix, scratch, OneLane{});
+};
+
 template <class M>
 concept Model = requires(const M& model) { static_cast<int>(model.size); } &&
                 (member::Has<M, member::Rhs> || FullyImplicit<M> || LaunchesKernels<M>);
@@ -131,6 +146,7 @@ TAUT_COUNT(size, size_of, static_size)
 TAUT_COUNT(events, events_of, static_events)
 TAUT_COUNT(outputs, outputs_of, static_outputs)
 TAUT_COUNT(scratch, scratch_of, static_scratch)
+TAUT_COUNT(jacobian_scratch, jacobian_scratch_of, static_jacobian_scratch)
 #undef TAUT_COUNT
 
 }  // namespace taut

@@ -18,8 +18,9 @@ template <class S>
 concept Streamed = requires(const S& space) { space.stream(); };
 
 template <class M>
-concept OwnJacobian =
-    requires(const M& model, Input v, Jacobian matrix) { model.jacobian(0.0, v, v, matrix); };
+concept OwnJacobian = JacobianWithLanes<M, Jacobian> || requires(const M& model, Input v, Jacobian matrix) {
+  model.jacobian(0.0, v, v, matrix);
+};
 
 template <class M>
 concept PreconditionsWhole =
@@ -178,7 +179,13 @@ class PassesOf final : public ModelPasses<S> {
   }
 
   void write_jacobian([[maybe_unused]] const Site& at, [[maybe_unused]] Jacobian matrix) const override {
-    if constexpr (OwnJacobian<M>) model_.jacobian(at.t, input(at.y), at.p, matrix);
+    if constexpr (JacobianWithLanes<M, Jacobian>) {
+      const int count = jacobian_scratch_of(model_);
+      std::vector<double> scratch(static_cast<std::size_t>(count));
+      model_.jacobian(at.t, input(at.y), at.p, matrix, View<double>(scratch.data(), count), OneLane{});
+    } else if constexpr (OwnJacobian<M>) {
+      model_.jacobian(at.t, input(at.y), at.p, matrix);
+    }
   }
 
   void prepare_preconditioner([[maybe_unused]] const Site& at, [[maybe_unused]] double gamma) override {

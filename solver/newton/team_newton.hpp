@@ -36,17 +36,37 @@ struct Entries {
   TAUT_FN Real& operator()(int i, int j) const { return entries[i + j * size]; }
 };
 
-/// LU with partial pivoting, column-major. Each column of U is kept divided by its pivot, so that a step of
-/// either substitution is one pass.
+/// store(j, load(j)) for each j. Loads come in groups, since the compiler may not move one past a store.
+template <int group = 8, class Load, class Store>
+TAUT_INLINE void in_groups(int j, int end, const Load& load, const Store& store) {
+  for (; j + group <= end; j += group) {
+    decltype(load(0)) values[group];
+    TAUT_UNROLL
+    for (int g = 0; g < group; ++g) values[g] = load(j + g);
+    TAUT_UNROLL
+    for (int g = 0; g < group; ++g) store(j + g, values[g]);
+    if constexpr (group < 8) {
+      j += group;
+      break;
+    }
+  }
+  if constexpr (group > 1) in_groups<group / 2>(j, end, load, store);
+}
+
+/// LU with partial pivoting, column-major. Each column of U is kept divided by its pivot, so that both
+/// triangles have a unit diagonal.
 template <class Real, Space S>
 class Lu {
  public:
-  TAUT_INLINE Lu(const S& space, int size) : space_(space), n_(size), leading_(size | 1) {
+  /// `lent` numbers of its storage can serve as scratch space, at the price of the factors.
+  TAUT_INLINE Lu(const S& space, int size, int lent = 0) : space_(space), n_(size), leading_(size | 1) {
     allocate_on<int>(space.resized(n_), row_);
     allocate_on<Real>(space.resized(n_), scale_);
     allocate_on<Real>(space.resized(n_), x_);
-    allocate_on<Real>(space.resized(n_ * leading_), a_);
+    allocate_on<Real>(space.resized(std::max(n_ * leading_, lent)), a_);
   }
+
+  TAUT_INLINE Real* lend() { return a_.data(); }
 
   /// Factors the matrix whose entries `entry(i, j)` gives.
   template <class Entry>
@@ -57,7 +77,9 @@ class Lu {
     Real* scale = scale_.data();
     space_.for_each([=](int i) {
       Real largest = 0;
-      for (int j = 0; j < n; ++j) largest = std::max(largest, std::abs(a(i, j) = entry(i, j)));
+      in_groups(
+          0, n, [&](int j) { return entry(i, j); },
+          [&](int j, Real value) { largest = std::max(largest, std::abs(a(i, j) = value)); });
       scale[i] = 1 / largest;
       row[i] = i;
     });
@@ -77,7 +99,8 @@ class Lu {
     }
     space_.for_each([=](int k) { scale[k] = 1 / a(k, k); });
     space_.for_each([=](int i) {
-      for (int k = i + 1; k < n; ++k) a(i, k) *= scale[k];
+      in_groups(
+          i + 1, n, [&](int k) { return a(i, k) * scale[k]; }, [&](int k, Real value) { a(i, k) = value; });
     });
     return true;
   }
@@ -88,13 +111,38 @@ class Lu {
     const Real* inverse = scale_.data();
     Real* x = x_.data();
     space_.for_each([=](int i) { x[i] = b[row[i]]; });
-    for (int k = 0; k + 1 < n_; ++k)
-      space_.resized(n_ - k - 1).for_each([=](int i) { x[k + 1 + i] -= a(k + 1 + i, k) * x[k]; });
-    for (int k = n_ - 1; k > 0; --k) space_.resized(k).for_each([=](int i) { x[i] -= a(i, k) * x[k]; });
+    substitute<1>(space_, a, n_, x, b);
+    substitute<-1>(space_, a, n_, b, x);
     space_.for_each([=](int i) { b[i] = x[i] * inverse[i]; });
   }
 
  private:
+  /// Solves with the unit triangle below the diagonal, or for a `direction` of -1 above it, and spoils b. A
+  /// pass takes several columns, whose own small triangle every lane solves for itself.
+  template <int direction>
+  TAUT_HD __attribute__((noinline)) static void substitute(S space, Entries<Real> a, int n, Real* b,
+                                                           Real* x) {
+    constexpr int width = 4;
+    for (int left = n; left > 0; left -= width) {
+      const int first = direction > 0 ? n - left : left - 1;
+      space.resized(left).for_each([=](int place) {
+        const int i = first + direction * place;
+        Real known[width];
+        Real rest = b[i];
+        TAUT_UNROLL
+        for (int g = 0; g < width; ++g) {
+          const int k = first + direction * std::min(g, left - 1);
+          known[g] = b[k];
+          TAUT_UNROLL
+          for (int h = 0; h < g; ++h) known[g] -= a(k, first + direction * std::min(h, left - 1)) * known[h];
+          const Real term = a(i, k) * known[g];
+          rest -= g < place ? term : 0;
+        }
+        (place < width ? x : b)[i] = rest;
+      });
+    }
+  }
+
   TAUT_INLINE void eliminate(int k) {
     const Entries<Real> a{a_.data(), leading_};
     const int n = n_;
@@ -102,17 +150,9 @@ class Lu {
       const int i = k + 1 + below;
       const Real multiplier = a(i, k) /= a(k, k);
       if (multiplier == 0) return;
-      // Loads come in groups, since the compiler may not move one past a store.
-      constexpr int group = 8;
-      int j = k + 1;
-      for (; j + group <= n; j += group) {
-        Real updated[group];
-        TAUT_UNROLL
-        for (int g = 0; g < group; ++g) updated[g] = a(i, j + g) - multiplier * a(k, j + g);
-        TAUT_UNROLL
-        for (int g = 0; g < group; ++g) a(i, j + g) = updated[g];
-      }
-      for (; j < n; ++j) a(i, j) -= multiplier * a(k, j);
+      in_groups(
+          k + 1, n, [&](int j) { return a(i, j) - multiplier * a(k, j); },
+          [&](int j, Real value) { a(i, j) = value; });
     });
   }
 
@@ -132,15 +172,19 @@ template <class Real, Space S, class M, class Member>
 class TeamNewton {
   using Dual = ad::Dual<Real>;
   static constexpr bool static_column = static_size<M>() > 0 && static_scratch<M>() >= 0;
+  static constexpr bool shares_jacobian =
+      std::is_same_v<Member, member::Rhs> && JacobianWithLanes<M, team::Entries<Real>, Real>;
 
  public:
   /// An explicit method does not need it, and then it takes no memory.
   TAUT_INLINE TeamNewton(const S& space, const M& model, bool needed)
-      : space_(space), n_(needed ? space.size() : 0), lu_(space, n_) {
+      : space_(space),
+        n_(needed ? space.size() : 0),
+        lu_(space, n_, needed ? jacobian_scratch_of(model) : 0) {
     team::allocate_far<Real>(space.resized(n_ * n_), jacobian_);
     if constexpr (Implicit<M>) team::allocate_far<Real>(space.resized(n_ * n_), mass_);
-    if constexpr (!static_column &&
-                  (!member::ByRows<M, Member> || (Implicit<M> && !member::ByRows<M, MassMember<M>>))) {
+    if constexpr (!static_column && ((!member::ByRows<M, Member> && !shares_jacobian) ||
+                                     (Implicit<M> && !member::ByRows<M, MassMember<M>>))) {
       team::allocate_far<Dual>(space.resized(n_ * (n_ + scratch_of(model))), columns_);
     }
   }
@@ -151,8 +195,12 @@ class TeamNewton {
   TAUT_INLINE void linearize(const M& model, const P& p, const Point<Real>& at, Stats& stats) {
     ++stats.jacobians;
     const team::Entries<Real> jacobian{jacobian_.data(), n_};
-    if constexpr (std::is_same_v<Member, member::Rhs> &&
-                  requires { model.jacobian(at.t, View<const Real>(), p, jacobian); }) {
+    if constexpr (shares_jacobian) {
+      space_.resized(n_ * n_).for_each(pass::Fill<Real>{0, jacobian.entries});
+      model.jacobian(at.t, View<const Real>(at.y, n_), p, jacobian,
+                     View<Real>(lu_.lend(), jacobian_scratch_of(model)), lanes_of<S>());
+    } else if constexpr (std::is_same_v<Member, member::Rhs> &&
+                         requires { model.jacobian(at.t, View<const Real>(), p, jacobian); }) {
       space_.resized(n_ * n_).for_each(pass::Fill<Real>{0, jacobian.entries});
       space_.once([&] { model.jacobian(at.t, View<const Real>(at.y, n_), p, jacobian); });
     } else {

@@ -60,12 +60,8 @@ void try_member(const M& model, const Start& start, int count) {
       out.assign(static_cast<std::size_t>(count) + static_cast<std::size_t>(scratch_of(model)),
                  std::bit_cast<double>(unassigned));
       const Checked<double> result{out.data(), count, "the result", &fault};
-      if constexpr (member::WithScratch<M, Member>) {
-        Member::whole(model, given, result,
-                      Checked<double>{out.data() + count, scratch_of(model), "scratch", &fault});
-      } else {
-        Member::whole(model, given, result);
-      }
+      member::call_with<Member>(model, given, result,
+                                Checked<double>{out.data() + count, scratch_of(model), "scratch", &fault});
       out.resize(static_cast<std::size_t>(count));
     }
   }
