@@ -17,6 +17,7 @@ install(TARGETS taut ${parts} EXPORT tautTargets INCLUDES DESTINATION ${CMAKE_IN
 install(FILES taut.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/taut)
 install(DIRECTORY ${header_folders} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/taut
   FILES_MATCHING PATTERN "*.hpp" PATTERN "*.cuh" PATTERN catalogue* EXCLUDE)
+install(PROGRAMS problems/chemistry/export_mechanism.py DESTINATION ${CMAKE_INSTALL_DATADIR}/taut)
 install(FILES LICENSE TYPE DOC)
 if(TAUT_BUILD_COMMAND)
   install(TARGETS taut_command)

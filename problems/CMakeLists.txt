@@ -1,4 +1,4 @@
-add_library(taut_problems catalogue.cpp engineering.cpp grids.cpp kinetics.cpp)
+add_library(taut_problems catalogue.cpp chemistry/mechanism.cpp engineering.cpp grids.cpp kinetics.cpp)
 add_library(taut::problems ALIAS taut_problems)
 target_link_libraries(taut_problems PUBLIC taut_core PRIVATE fmt::fmt)
 

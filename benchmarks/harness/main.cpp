@@ -27,8 +27,10 @@ void add_options(CLI::App& app, bench::Settings& settings) {
   app.add_option("--preconditioner", settings.linear.preconditioner, "Likewise its preconditioner")
       ->transform(CLI::CheckedTransformer(taut::problems::preconditioners).description("NAME"));
   app.add_flag("-v,--verbose", settings.verbose, "Show every run of each ladder");
-  app.add_option("--python", settings.python, "The Python that has pydiffsol or diffrax")
+  app.add_option("--python", settings.python, "The Python that has pydiffsol, diffrax or cantera")
       ->capture_default_str();
+  app.add_option("--mechanism", settings.mechanism,
+                 "The exported tables of GRI-Mech 3.0, for a machine without Cantera");
   app.add_option("--scripts", settings.scripts, "The folder of the Python peers")->capture_default_str();
 }
 

@@ -77,4 +77,21 @@ Answer diffrax(const Settings& settings, const std::string& problem, const peers
   return reply.is_null() ? Answer{{.seconds = 0}, {}} : answer(reply);
 }
 
+std::vector<Answer> cantera(const Settings& settings, const peers::Task& task, double floor,
+                            const Ladder& ladder) {
+  json request = {{"y0", task.y0}, {"pressure", task.p[0]}, {"times", task.save_at}};
+  for (const double rtol : ladder.rungs()) request["tolerances"].push_back({rtol, floor * rtol});
+  std::vector<Answer> answers;
+  for (const json& reply : ask(settings, "run_cantera.py", request)) answers.push_back(answer(reply));
+  return answers;
+}
+
+taut::chemistry::Gas gri_mech(const Settings& settings) {
+  if (!settings.mechanism.empty()) return taut::chemistry::read_gas(settings.mechanism);
+  const TemporaryFile tables("mechanism");
+  const auto command = fmt::format("'{}' '{}' gri30.yaml '{}'", settings.python, EXPORT_SCRIPT, tables.path);
+  if (std::system(command.c_str()) != 0) throw std::runtime_error("GRI-Mech 3.0 could not be exported");
+  return taut::chemistry::read_gas(tables.path);
+}
+
 }  // namespace bench

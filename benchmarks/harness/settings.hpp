@@ -21,6 +21,7 @@ struct Settings {
   bool verbose = false;
   std::string python = "python3";
   std::string scripts{};
+  std::string mechanism{};
 
   bool runs(const std::string& side) const { return wanted(sides, side); }
   bool includes(const std::string& problem) const { return wanted(problems, problem); }

@@ -6,7 +6,7 @@ if(NOT SUNDIALS_FOUND)
   return()
 endif()
 
-add_library(peers STATIC cvode.cpp ensemble.cpp handles.cpp host_solver.cpp ida.cpp standard.cpp)
+add_library(peers STATIC cvode.cpp ensemble.cpp handles.cpp host_solver.cpp ida.cpp reactor.cpp standard.cpp)
 target_include_directories(peers PUBLIC ..)
 target_link_libraries(peers
   PUBLIC taut_problems

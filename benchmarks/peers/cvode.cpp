@@ -28,6 +28,7 @@ class Cvode final : public HostSolver {
 
   bool start(const Task& task) override {
     check(CVodeReInit(memory(), task.t0, y_.get()));
+    check(CVodeSetInitStep(memory(), task.first_step));
     check(task.atol.size() > 1 ? CVodeSVtolerances(memory(), task.rtol, atol_.get())
                                : CVodeSStolerances(memory(), task.rtol, task.atol[0]));
     return true;
@@ -49,6 +50,7 @@ class Cvode final : public HostSolver {
     trajectory.steps = count;
     check(CVodeGetNumLinIters(memory(), &count));
     trajectory.linear_iterations = count;
+    check(CVodeGetCurrentStep(memory(), &trajectory.next_step));
   }
 
   static int rhs(double t, N_Vector y, N_Vector dy, void* user) {

@@ -73,6 +73,7 @@ struct Task {
   std::vector<double> atol{};                                   ///< one for all, or one each
   std::vector<double> slope0{};                                 ///< y'(t0) of a DAE; a grid's is computed
   std::vector<double> stops{};                                  ///< times to land on, without a restart
+  double first_step = 0;                                        ///< of CVODE; 0 leaves it the choice
   double time_limit = std::numeric_limits<double>::infinity();  ///< in seconds; only large systems heed it
 };
 
@@ -91,6 +92,7 @@ struct Trajectory {
   std::vector<Event> events{};
   long long steps = 0;
   long long linear_iterations = 0;
+  double next_step = 0;  ///< of CVODE
 
   double y(std::size_t k, int i) const { return values[k * size + static_cast<std::size_t>(i)]; }
 };

@@ -6,7 +6,8 @@ find_package(nlohmann_json REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_library(harness STATIC ../harness/ladder.cpp ../harness/main.cpp ../harness/python.cpp ../harness/report.cpp)
-target_compile_definitions(harness PRIVATE PEER_SCRIPTS="${PROJECT_SOURCE_DIR}/benchmarks/peers")
+target_compile_definitions(harness PRIVATE PEER_SCRIPTS="${PROJECT_SOURCE_DIR}/benchmarks/peers"
+  EXPORT_SCRIPT="${PROJECT_SOURCE_DIR}/problems/chemistry/export_mechanism.py")
 target_link_libraries(harness PUBLIC peers fmt::fmt PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 function(taut_workload source)
@@ -17,6 +18,7 @@ endfunction()
 
 taut_workload(small.cpp taut_catalogue)
 taut_workload(knots.cpp)
+taut_workload(ignition.cpp)
 taut_workload(sweeps.cpp)
 
 find_library(FFTW_LIBRARY fftw3)
@@ -28,5 +30,7 @@ endif()
 
 if(TAUT_CUDA)
   taut_workload(gpu_grids.cu taut::taut cuda_peers CUDA::cufft)
+  taut_workload(gpu_flow.cu taut::taut)
+  target_sources(bench_gpu_flow PRIVATE flow.cpp)
   taut_workload(gpu_sweeps.cu taut::taut cuda_peers)
 endif()
