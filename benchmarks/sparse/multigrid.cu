@@ -1,5 +1,5 @@
 // What multigrid costs on the GPU, for two species that react and spread over a periodic square.
-#include "timing.hpp"
+#include "../gpu_timing.hpp"
 
 #include <taut/gpu/cuda_space.cuh>
 #include <taut/linalg/preconditioner.hpp>

@@ -1,10 +1,10 @@
 // The bandwidth of long vector operations beside that of a copy, and the latency of short ones.
+#include "../gpu_timing.hpp"
+
 #include <taut/gpu/cuda_space.cuh>
 #include <taut/linalg/vector_operations.hpp>
 
 #include <algorithm>
-#include <array>
-#include <chrono>
 #include <cstdio>
 #include <random>
 #include <vector>
@@ -14,22 +14,6 @@ namespace {
 using taut::CudaSpace;
 using taut::cuda::check;
 using DeviceVector = taut::Vector<double, CudaSpace>;
-
-/// The median time of one call, by the host's clock, so that launching and waiting for a result count.
-template <class Operation>
-double microseconds(Operation operation) {
-  constexpr int calls = 30;
-  std::array<double, 9> times{};
-  for (double& time : times) {
-    const auto start = std::chrono::steady_clock::now();
-    for (int call = 0; call < calls; ++call) operation();
-    check(cudaDeviceSynchronize(), "timing");
-    time =
-        std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / calls;
-  }
-  std::ranges::sort(times);
-  return times[times.size() / 2];
-}
 
 DeviceVector random_vector(int size, double lowest, unsigned seed) {
   std::mt19937 random(seed);
@@ -43,7 +27,7 @@ void time_operations(int size) {
   const DeviceVector atol = random_vector(size, 1e-3, 2);
   DeviceVector y(x.space());
   const double bytes = 1.0 * size * sizeof(double);
-  const double copy_time = microseconds([&] {
+  const double copy_time = device_microseconds([&] {
     check(cudaMemcpyAsync(y.data(), x.data(), size * sizeof(double), cudaMemcpyDeviceToDevice,
                           x.space().stream()),
           "copying");
@@ -55,16 +39,19 @@ void time_operations(int size) {
 
   std::printf("\n%-9d %-26s %9s %7s %8s\n", size, "doubles", "us", "GB/s", "of copy");
   report("cudaMemcpy", 2, copy_time);
-  report("event scan, no sign changes", 2, microseconds([&] { scan_events(x, y); }));
-  report("copy", 2, microseconds([&] { copy(x, y); }));
-  report("axpy", 3, microseconds([&] { axpy(0.25, x, 0.5, y); }));
-  report("dot", 2, microseconds([&] { dot(x, y); }));
-  report("weighted norm, one atol", 2, microseconds([&] { weighted_squared_norm(x, y, 1e-6, 1e-10); }));
-  report("weighted norm, atol for each", 3, microseconds([&] { weighted_squared_norm(x, y, 1e-6, atol); }));
-  report("event scan, half the signs change", 2, microseconds([&] { scan_events(x, atol); }));
+  report("event scan, no sign changes", 2, device_microseconds([&] { scan_events(x, y); }));
+  report("copy", 2, device_microseconds([&] { copy(x, y); }));
+  report("axpy", 3, device_microseconds([&] { axpy(0.25, x, 0.5, y); }));
+  report("dot", 2, device_microseconds([&] { dot(x, y); }));
+  report("weighted norm, one atol", 2,
+         device_microseconds([&] { weighted_squared_norm(x, y, 1e-6, 1e-10); }));
+  report("weighted norm, atol for each", 3,
+         device_microseconds([&] { weighted_squared_norm(x, y, 1e-6, atol); }));
+  report("event scan, half the signs change", 2, device_microseconds([&] { scan_events(x, atol); }));
 
-  std::printf("%-36s %9.1f\n", "allocate and release", microseconds([&] { x.space().allocate<double>(); }));
-  std::printf("%-36s %9.1f\n", "cudaMalloc and cudaFree", microseconds([&] {
+  std::printf("%-36s %9.1f\n", "allocate and release",
+              device_microseconds([&] { x.space().allocate<double>(); }));
+  std::printf("%-36s %9.1f\n", "cudaMalloc and cudaFree", device_microseconds([&] {
                 void* memory = nullptr;
                 check(cudaMalloc(&memory, size * sizeof(double)), "allocating");
                 check(cudaFree(memory), "freeing");

@@ -1,3 +1,4 @@
+// Timing by the host's clock, so that launching and waiting for a result count.
 #pragma once
 
 #include <taut/gpu/runtime.hpp>
@@ -15,13 +16,13 @@ double microseconds_each(int calls, const F& f) {
   return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / calls;
 }
 
-/// The median of three batches of about 2 ms, after a warm-up.
+/// The median of five batches of about 2 ms, after a warm-up.
 template <class F>
 double device_microseconds(const F& f) {
   microseconds_each(1, f);
   const int calls = 1 + static_cast<int>(2000 / microseconds_each(1, f));
-  std::array<double, 3> times{};
+  std::array<double, 5> times{};
   for (double& time : times) time = microseconds_each(calls, f);
   std::ranges::sort(times);
-  return times[1];
+  return times[times.size() / 2];
 }
