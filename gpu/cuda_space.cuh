@@ -24,17 +24,25 @@ __global__ void once_kernel(const __grid_constant__ F f) {
   f();
 }
 
+/// A lean term is held to 32 registers, so that 2048 threads on each processor keep loads in flight.
+template <class F>
+concept Lean = requires { requires F::lean; };
+
+template <class F>
+inline constexpr int reduce_threads = Lean<F> ? 512 : block_threads;
+
 // The last block to finish combines the blocks' results in index order, so the total is deterministic.
 template <class T, class Combine, class F>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(reduce_threads<F>, Lean<F> ? 4 : 0)
     reduce_kernel(int size, T identity, Combine combine, const __grid_constant__ F f, Mailbox mailbox) {
-  using BlockReduce = cub::BlockReduce<T, block_threads>;
+  constexpr int threads = reduce_threads<F>;
+  using BlockReduce = cub::BlockReduce<T, threads>;
   __shared__ typename BlockReduce::TempStorage storage;
   __shared__ bool last;
 
   T result = identity;
-  for (unsigned i = blockIdx.x * block_threads + threadIdx.x; i < static_cast<unsigned>(size);
-       i += gridDim.x * block_threads) {
+  for (unsigned i = blockIdx.x * threads + threadIdx.x; i < static_cast<unsigned>(size);
+       i += gridDim.x * threads) {
     result = combine(result, f(static_cast<int>(i)));
   }
   result = BlockReduce(storage).Reduce(result, combine);
@@ -51,7 +59,7 @@ __global__ void __launch_bounds__(block_threads)
     if (!last) return;
 
     result = identity;
-    for (unsigned k = threadIdx.x; k < gridDim.x; k += block_threads) result = combine(result, partials[k]);
+    for (unsigned k = threadIdx.x; k < gridDim.x; k += threads) result = combine(result, partials[k]);
     result = BlockReduce(storage).Reduce(result, combine);
   }
   if (threadIdx.x == 0) {
@@ -86,7 +94,7 @@ class CudaSpace {
   template <class F>
   void for_each(const F& f) const {
     if (size_ == 0) return;
-    cuda::for_each_kernel<<<blocks(), cuda::block_threads, 0, stream_>>>(size_, f);
+    cuda::for_each_kernel<<<blocks(cuda::block_threads), cuda::block_threads, 0, stream_>>>(size_, f);
     cuda::check(cudaGetLastError(), "launching a kernel");
   }
 
@@ -97,9 +105,10 @@ class CudaSpace {
     const cuda::Mailbox mailbox = cuda::next_mailbox();
     // One full wave of blocks: a second, part-filled one would leave bandwidth unused.
     void (*const kernel)(int, T, Combine, F, cuda::Mailbox) = cuda::reduce_kernel<T, Combine, F>;
-    const int wave = cuda::resident_blocks(reinterpret_cast<const void*>(kernel), cuda::block_threads);
-    const int grid = std::min({blocks(), wave, cuda::Mailbox::max_blocks});
-    kernel<<<grid, cuda::block_threads, 0, stream_>>>(size_, identity, combine, f, mailbox);
+    constexpr int threads = cuda::reduce_threads<F>;
+    const int wave = cuda::resident_blocks(reinterpret_cast<const void*>(kernel), threads);
+    const int grid = std::min({blocks(threads), wave, cuda::Mailbox::max_blocks});
+    kernel<<<grid, threads, 0, stream_>>>(size_, identity, combine, f, mailbox);
     cuda::check(cudaGetLastError(), "launching a kernel");
     mailbox.wait(stream_);
     std::memcpy(static_cast<void*>(&identity), mailbox.total, sizeof(T));
@@ -123,7 +132,7 @@ class CudaSpace {
   }
 
  private:
-  int blocks() const { return (size_ - 1) / cuda::block_threads + 1; }
+  int blocks(int threads) const { return (size_ - 1) / threads + 1; }
 
   int size_;
   cudaStream_t stream_;

@@ -7,6 +7,7 @@
 //   once(f)                           f() one time, where the vectors live
 //
 // Passes are named function objects that hold raw pointers, since a kernel cannot take a generic lambda.
+// A term of `reduce` that needs few registers may say `static constexpr bool lean = true`, for more threads.
 #pragma once
 
 #include <taut/linalg/portability.hpp>

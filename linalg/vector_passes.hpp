@@ -51,6 +51,7 @@ struct Uniform {
 
 template <class T, class Tolerances>
 struct WeightedSquare {
+  static constexpr bool lean = !element::is_complex<T>;
   const T* y;
   const T* y0;
   element::Real<T> rtol;
@@ -62,6 +63,7 @@ struct WeightedSquare {
 
 template <class Real>
 struct ScanEvent {
+  static constexpr bool lean = true;
   const Real* g0;
   const Real* g1;
   TAUT_HD EventScan<Real> operator()(int i) const { return EventScan<Real>::of(g0[i], g1[i], i); }
