@@ -2,6 +2,7 @@
 // medium ones goes to cuBLAS, and the rest to cuSOLVER one at a time.
 #include <taut/gpu/cuda_space.cuh>
 #include <taut/gpu/dense/libraries.hpp>
+#include <taut/gpu/dense/medium_lu.cuh>
 #include <taut/gpu/dense/scaling.cuh>
 #include <taut/gpu/dense/small_lu.cuh>
 #include <taut/gpu/dense/small_qr.cuh>
@@ -32,6 +33,18 @@ struct ListAddresses {
   }
 };
 
+/// G = (3 I - G) / 2
+template <class T>
+struct GramToCorrection {
+  MatrixShape shape;
+  T* gram;
+
+  TAUT_HD void operator()(int e) const {
+    const Position at = position(shape, e);
+    gram[e] = (T(at.row == at.col ? 3 : 0) - gram[e]) * element::Real<T>{0.5};
+  }
+};
+
 // On the device, LAPACK's `info` tells only what the factors show too: bad arguments come back in the status.
 template <DenseElement T>
 class Backend<T, CudaSpace> {
@@ -55,6 +68,7 @@ class Backend<T, CudaSpace> {
     const int n = shape.rows;
     if (a != factors) cuda::copy(factors, a, shape.elements() * sizeof(T), stream_, false);
     if (suits_cublas(shape)) {
+      if (element::is_complex<T>) return medium_lu(shape, portable(factors), pivots, stream_);
       const Scratch scratch = carve(shape, 0);
       list(scratch, shape, factors, factors, 0);
       return check(Routines::getrf_batched(blas(), n, scratch.first, n, pivots, scratch.info, shape.count),
@@ -164,6 +178,8 @@ class Backend<T, CudaSpace> {
           "gesvdj");
     }
     for_each(values * count, UnscaleValues<Real>{values, scratch.scales, scratch.info, s});
+    reorthogonalize({m, values, count}, u, scaled);
+    reorthogonalize({n, values, count}, v, scaled);
   }
 
   void product(MatrixShape shape, const T* a, bool adjoint, const T* b, int columns, T* out) const {
@@ -202,6 +218,17 @@ class Backend<T, CudaSpace> {
   template <class F>
   void for_each(int size, const F& f) const {
     CudaSpace(size, stream_).for_each(f);
+  }
+
+  // The rounding of gesvdj's many rotations adds up in U and V. One step of Q = Q (3 I - Q^H Q) / 2 squares
+  // that error. Bjorck & Bowie, SIAM J. Numer. Anal. 8 (1971) 358-364.
+  void reorthogonalize(MatrixShape shape, T* q, T* spare) {
+    const MatrixShape square{shape.cols, shape.cols, shape.count};
+    T* gram = reserve<T>(square.elements());
+    cuda::copy(spare, q, shape.elements() * sizeof(T), stream_, false);
+    product(shape, spare, true, spare, shape.cols, gram);
+    for_each(square.elements(), GramToCorrection<Portable<T>>{square, portable(gram)});
+    product(shape, spare, false, gram, shape.cols, q);
   }
 
   Scratch carve(MatrixShape shape, std::size_t work) {

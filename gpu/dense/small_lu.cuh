@@ -10,18 +10,40 @@ namespace taut::dense {
 
 inline constexpr int lu_threads = 64;
 
-/// The lane with the largest candidate, by LAPACK's measure. NaN wins, so that it shows on the diagonal.
-template <int N, class T>
-__device__ int choose_pivot(T candidate, bool eligible) {
+/// An integer that sorts as LAPACK's measure of a pivot does. NaN comes last, so that it shows on the
+/// diagonal.
+template <class T>
+__device__ auto pivot_key(T candidate) {
   using Real = element::Real<T>;
   const Real size = std::abs(element::real_part(candidate)) + std::abs(element::imaginary_part(candidate));
-  // The bits of a magnitude sort as it does, with NaN last.
   using Bits = std::conditional_t<sizeof(Real) == sizeof(int), int, long long>;
   Bits key = 0;
   memcpy(&key, &size, sizeof key);
-  key = eligible ? key & std::numeric_limits<Bits>::max() : -1;
+  return key & std::numeric_limits<Bits>::max();
+}
+
+/// The lane with the largest candidate.
+template <int N, class T>
+__device__ int choose_pivot(T candidate, bool eligible) {
+  const auto key = eligible ? pivot_key(candidate) : -1;
   const unsigned winners = __ballot_sync(whole_warp, key == over_group(key, Larger{}, N));
   return __ffs(static_cast<int>(winners >> (threadIdx.x % warp_lanes / N * N))) - 1;
+}
+
+/// c - a b, grouped so that each product fuses with a sum.
+template <class T>
+__device__ T minus_product(T c, T a, T b) {
+  if constexpr (element::is_complex<T>) {
+    return {c.re - a.re * b.re + a.im * b.im, c.im - a.re * b.im - a.im * b.re};
+  } else {
+    return c - a * b;
+  }
+}
+
+/// Inlined 32 times, a complex division makes the kernel too long for the instruction cache.
+template <class T>
+__device__ __noinline__ T quotient(T a, T b) {
+  return a / b;
 }
 
 // Rows stay in their lanes, and only learn where they belong. Abdelfattah, Haidar, Tomov & Dongarra,
@@ -51,12 +73,12 @@ __global__ void __launch_bounds__(lu_threads)
 
     const T pivot = from_lane(row[j], chosen, N);
     const bool eliminated = place > j && !(pivot == T(0));
-    const T multiplier = row[j] / pivot;
+    const T multiplier = element::is_complex<T> && N == warp_lanes ? quotient(row[j], pivot) : row[j] / pivot;
     if (eliminated) row[j] = multiplier;
 #pragma unroll
     for (int c = j + 1; c < N; ++c) {
       const T above = from_lane(row[c], chosen, N);
-      if (eliminated) row[c] = row[c] - multiplier * above;
+      if (eliminated) row[c] = minus_product(row[c], multiplier, above);
     }
   }
 

@@ -94,7 +94,30 @@ void check_scaled(MatrixShape shape, int exponent) {
   const Qr<T> qr(scaled);
   CHECK(distance(product(wide(qr.q()), wide(qr.r(), 1 / factor)), a) <= rounding<T>(shape));
   CHECK(skew(wide(qr.q())) <= rounding<T>(shape));
-  check_svd_factors(Svd<T>(scaled), a, 1 / factor);
+  const Svd<T> svd(scaled);
+  check_svd_factors(svd, a, 1 / factor);
+
+  const Batch b = random({shape.rows, 2, shape.count}, is_complex<T>, 13);
+  const auto residual = [&](const auto& factors) {
+    const Batch x = wide(factors.solve(narrow<T>(b, factor)));
+    return distance(product(a, x), b) / norm(x);
+  };
+  CHECK(residual(lu) <= rounding<T>(shape));
+  CHECK(residual(qr) <= rounding<T>(shape));
+  CHECK(residual(svd) <= rounding<T>(shape));
+}
+
+/// Every other equation is tiny, so no one scale brings the squares of all pivots into range.
+template <class T>
+void check_uneven_rows(MatrixShape shape) {
+  std::vector<double> sizes(static_cast<std::size_t>(shape.rows) * shape.count, 1);
+  for (std::size_t i = 0; i < sizes.size(); i += 2)
+    sizes[i] = std::ldexp(1.0, Limits<T>::min_exponent * 5 / 8);
+  const Batch scales = diagonal(sizes, shape.rows, shape.count);
+  const Batch a = Known(shape, is_complex<T>, 10, shape.rows).a;
+  const Batch b = random({shape.rows, 1, shape.count}, is_complex<T>, 14);
+  const Batch x = wide(Lu<T>(narrow<T>(product(scales, a))).solve(narrow<T>(product(scales, b))));
+  CHECK(distance(product(a, x), b) <= rounding<T>(shape) * norm(x));
 }
 
 /// Rows, or columns, whose sizes fall through half the range of the exponent.
@@ -123,6 +146,7 @@ TEST_CASE_TEMPLATE_DEFINE("awkward matrices", T, awkward) {
     for (const int count : {1, 9}) {
       CAPTURE(count);
       check_pivots_of_nan<T>({n, n, count});
+      check_uneven_rows<T>({n, n, count});
       check_scaled<T>({n, n, count}, Limits<T>::max_exponent * 3 / 4);
       check_scaled<T>({n, n, count}, Limits<T>::min_exponent * 3 / 4);
     }
