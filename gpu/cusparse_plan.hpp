@@ -11,7 +11,6 @@
 #include <memory>
 #include <string>
 #include <type_traits>
-#include <vector>
 
 namespace taut::cuda {
 
@@ -27,23 +26,14 @@ inline constexpr cudaDataType sparse_data_type = std::same_as<T, double>   ? CUD
                                                  : std::same_as<T, __half> ? CUDA_R_16F
                                                                            : CUDA_R_16BF;
 
-/// Every algorithm for CSR; the first takes any matrix.
-inline std::vector<int> sparse_algorithms(detail::SparseLayout layout) {
-  switch (layout) {
-    case detail::SparseLayout::vector: return {CUSPARSE_SPMV_CSR_ALG1, CUSPARSE_SPMV_CSR_ALG2};
-    case detail::SparseLayout::transposed_vector: return {CUSPARSE_SPMV_ALG_DEFAULT};
-    default: return {CUSPARSE_SPMM_CSR_ALG1, CUSPARSE_SPMM_CSR_ALG2, CUSPARSE_SPMM_CSR_ALG3};
-  }
-}
-
 /// The matrix has at least one entry, and its arrays outlive the plan.
-template <class T>
+template <class T, class Output = T>
 class CusparsePlan {
  public:
   using Layout = detail::SparseLayout;
-  using Product = detail::SparseProduct<T>;
+  using Product = detail::SparseProduct<T, Output>;
 
-  /// `algorithm` is one of `sparse_algorithms`.
+  /// `algorithm` is a cusparseSpMVAlg_t for one vector, and otherwise a cusparseSpMMAlg_t.
   CusparsePlan(const SparsePattern& pattern, CsrView<T> a, const Product& product, int algorithm,
                cudaStream_t stream)
       : layout_(product.layout), count_(product.count), algorithm_(algorithm) {
@@ -51,7 +41,7 @@ class CusparsePlan {
     check(cusparseSetStream(handle_.get(), stream), "starting");
     check(cusparseCreateConstCsr(into(matrix_), pattern.rows(), pattern.columns(), pattern.nonzeros(),
                                  a.starts, a.indices, a.values, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
-                                 CUSPARSE_INDEX_BASE_ZERO, type),
+                                 CUSPARSE_INDEX_BASE_ZERO, sparse_data_type<T>),
           "describing a matrix");
     const bool transposed = layout_ == Layout::transposed_vector;
     describe(x_, transposed ? pattern.rows() : pattern.columns(), const_cast<T*>(product.x));
@@ -73,8 +63,6 @@ class CusparsePlan {
   }
 
  private:
-  static constexpr cudaDataType type = sparse_data_type<T>;
-
   struct Destroy {
     void operator()(cusparseHandle_t handle) const { cusparseDestroy(handle); }
     void operator()(cusparseConstSpMatDescr_t matrix) const { cusparseDestroySpMat(matrix); }
@@ -106,7 +94,9 @@ class CusparsePlan {
 
   bool one_vector() const { return layout_ == Layout::vector || layout_ == Layout::transposed_vector; }
 
-  void describe(Dense& dense, int length, T* values) const {
+  template <class E>
+  void describe(Dense& dense, int length, E* values) const {
+    constexpr cudaDataType type = sparse_data_type<E>;
     const bool by_rows = layout_ == Layout::by_rows;
     check(one_vector() ? cusparseCreateDnVec(into(dense.vector), length, values, type)
                        : cusparseCreateDnMat(into(dense.matrix), length, count_, by_rows ? count_ : length,
@@ -114,7 +104,7 @@ class CusparsePlan {
           "describing an operand");
   }
 
-  void point(Dense& dense, T* values) const {
+  void point(Dense& dense, void* values) const {
     check(one_vector() ? cusparseDnVecSetValues(dense.vector.get(), values)
                        : cusparseDnMatSetValues(dense.matrix.get(), values),
           "describing an operand");

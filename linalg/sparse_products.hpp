@@ -20,14 +20,14 @@ enum class SparseLayout : std::uint8_t {
   by_rows,            ///< the vectors are interleaved
 };
 
-template <class T>
+template <class T, class Output = T>
 struct SparseProduct {
   SparseLayout layout;
   int count;
   Accumulator<T> alpha;
   const T* x;
   Accumulator<T> beta;
-  T* y;
+  Output* y;
 };
 
 template <class T>

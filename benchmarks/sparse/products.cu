@@ -1,5 +1,5 @@
 // taut's sparse products on the GPU, beside each of cuSPARSE's CSR algorithms with its preprocessing done.
-#include "timing.hpp"
+#include "../gpu_timing.hpp"
 
 #include <taut/gpu/cuda_space.cuh>
 #include <taut/gpu/cusparse_plan.hpp>
@@ -33,11 +33,46 @@ taut::SparsePattern pattern_with(int size, const Length& length) {
   return {size, size, std::move(starts), std::move(indices)};
 }
 
+/// Multiples of 1/64 up to 1. Their products have exact sums in `float`, so right results agree to the bit.
 template <class T>
 struct Noise {
   T* out;
-  __device__ void operator()(int i) const { out[i] = __sinf(static_cast<float>(i % 1009)); }
+  __device__ void operator()(int i) const {
+    const unsigned mixed = i * 2654435761U;
+    out[i] = static_cast<float>((mixed ^ mixed >> 15) * 2654435761U % 129) / 64 - 1;
+  }
 };
+
+template <class T>
+struct Differs {
+  const T* a;
+  const T* b;
+  __device__ int operator()(int i) const { return a[i] == b[i] ? 0 : 1; }
+};
+
+/// One element of the product for each index, by a plain loop.
+template <class T>
+struct PlainProduct {
+  taut::CsrView<T> a;
+  int size;
+  taut::detail::SparseProduct<T> product;
+
+  __device__ void operator()(int e) const {
+    const bool by_rows = product.layout == Layout::by_rows;
+    const int i = by_rows ? e / product.count : e % size;
+    const T* x = product.x + (by_rows ? e % product.count : e - i);
+    const int stride = by_rows ? product.count : 1;
+    float sum = 0;
+    for (int k = a.starts[i]; k < a.starts[i + 1]; ++k)
+      sum += static_cast<float>(a.values[k]) * static_cast<float>(x[a.indices[k] * stride]);
+    product.y[e] = sum;
+  }
+};
+
+std::vector<int> csr_algorithms(Layout layout) {
+  if (layout == Layout::vector) return {CUSPARSE_SPMV_CSR_ALG1, CUSPARSE_SPMV_CSR_ALG2};
+  return {CUSPARSE_SPMM_CSR_ALG1, CUSPARSE_SPMM_CSR_ALG2, CUSPARSE_SPMM_CSR_ALG3};
+}
 
 template <class T>
 void compare(const char* shape, const char* type, const taut::SparsePattern& pattern) {
@@ -52,20 +87,24 @@ void compare(const char* shape, const char* type, const taut::SparsePattern& pat
     taut::Matrix<T, CudaSpace> x(dense);
     taut::Matrix<T, CudaSpace> y(dense);
     x.space().for_each(Noise<T>{x.data()});
-    const double ours = device_microseconds([&] { multiply(x, y); });
-    std::printf("%-7s %-7s %-10s %3d %8.1f |", shape, type, name, dense.elements() / size, ours);
+    taut::Matrix<T, CudaSpace> exact(dense);
+    const int count = dense.elements() / size;
+    exact.space().for_each(PlainProduct<T>{a.view(), size, {layout, count, 1, x.data(), 0, exact.data()}});
+    const auto time_if_right = [&](const auto& run) {
+      const double time = device_microseconds(run);
+      const bool right = y.space().reduce(0, taut::Sum{}, Differs<T>{y.data(), exact.data()}) == 0;
+      std::printf(" %8.1f%c", time, right ? ' ' : '*');
+      return right ? time : std::numeric_limits<double>::infinity();
+    };
 
-    const taut::detail::SparseProduct<T> product{layout, dense.elements() / size, 1, x.data(), 0, y.data()};
+    std::printf("%-7s %-7s %-10s %3d", shape, type, name, count);
+    const double ours = time_if_right([&] { multiply(x, y); });
+    std::printf("|");
+    const taut::detail::SparseProduct<T> product{layout, count, 1, x.data(), 0, y.data()};
     double best = std::numeric_limits<double>::infinity();
-    for (const int algorithm : taut::cuda::sparse_algorithms(layout)) {
-      try {
-        taut::cuda::CusparsePlan<T> plan(pattern, a.view(), product, algorithm, a.space().stream());
-        const double time = device_microseconds([&] { plan.run(product); });
-        best = std::min(best, time);
-        std::printf(" %8.1f", time);
-      } catch (const taut::DeviceError&) {
-        std::printf(" %8s", "refused");
-      }
+    for (const int algorithm : csr_algorithms(layout)) {
+      taut::cuda::CusparsePlan<T> plan(pattern, a.view(), product, algorithm, a.space().stream());
+      best = std::min(best, time_if_right([&] { plan.run(product); }));
     }
     std::printf(" | %.2f\n", ours / best);
   };
@@ -89,6 +128,7 @@ void compare_types(const char* shape, const taut::SparsePattern& pattern) {
 }  // namespace
 
 int main() {
+  std::puts("* marks a wrong result, which does not count as the best");
   std::printf("rows, type, product, vectors, taut's microseconds | cuSPARSE's ALG1, 2, 3 | taut / best\n");
   compare_types("short", pattern_with(1 << 21, [](auto&) { return 6; }));
   compare_types("long", pattern_with(1 << 14, [](auto&) { return 800; }));

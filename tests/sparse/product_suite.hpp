@@ -17,10 +17,10 @@ std::vector<T> converted(const Values& values) {
   return {values.begin(), values.end()};
 }
 
-/// Multiples of a quarter: every type holds them, and `float` sums their products exactly.
-inline Values quarters(int size, unsigned seed) {
+/// Multiples of 1/16: every type holds them, and `float` sums their products exactly.
+inline Values sixteenths(int size, unsigned seed) {
   Values values = random_values(size, seed);
-  for (double& value : values) value = std::round(4 * value) / 4;
+  for (double& value : values) value = std::round(16 * value) / 16;
   return values;
 }
 
@@ -28,9 +28,18 @@ inline Values quarters(int size, unsigned seed) {
 inline Triplets scattered(int rows, int columns, int count, unsigned seed) {
   std::mt19937 random(seed);
   Triplets a;
-  for (const double value : quarters(count, seed)) {
+  for (const double value : sixteenths(count, seed)) {
     const int row = random() % 3 == 0 ? rows / 2 : static_cast<int>(random() % rows);
     a.push_back({row, static_cast<int>(random() % columns), value});
+  }
+  return a;
+}
+
+inline Triplets even_rows(int rows, int columns, int length) {
+  Triplets a;
+  for (const double value : sixteenths(rows * length, length)) {
+    const int k = static_cast<int>(a.size());
+    a.push_back({k / length, 7 * k % columns, value});
   }
   return a;
 }
@@ -38,8 +47,8 @@ inline Triplets scattered(int rows, int columns, int count, unsigned seed) {
 template <class T, class S>
 class ProductChecks {
  public:
-  ProductChecks(int rows, int columns, int entries)
-      : rows_(rows), columns_(columns), triplets_(scattered(rows, columns, entries, rows + entries)) {
+  ProductChecks(int rows, int columns, Triplets triplets)
+      : rows_(rows), columns_(columns), triplets_(std::move(triplets)) {
     std::vector<taut::Triplet<T>> typed;
     for (const auto& [i, j, value] : triplets_) typed.push_back({i, j, static_cast<T>(value)});
     const auto csr = taut::CsrMatrix<T, S>::from_triplets(rows, columns, typed);
@@ -61,8 +70,8 @@ class ProductChecks {
   template <class Product, class AddTerm>
   void compare(int in_size, int out_size, double beta, const Product& product,
                const AddTerm& add_term) const {
-    const Values x = quarters(in_size, 1);
-    Values expected = quarters(out_size, 2);
+    const Values x = sixteenths(in_size, 1);
+    Values expected = sixteenths(out_size, 2);
     const Values poison(out_size, std::numeric_limits<double>::quiet_NaN());
     const std::vector<T> y = product(converted<T>(x), converted<T>(beta == 0 ? poison : expected));
     for (double& value : expected) value *= beta;
@@ -114,6 +123,12 @@ class ProductChecks {
 
 template <class T, class S>
 void check_products() {
+  // A product with CSC walks the columns, so each matrix is tried both ways round.
+  const auto check = [](int height, int width, Triplets a) {
+    const ProductChecks<T, S> upright(height, width, a);
+    for (auto& entry : a) std::swap(entry.row, entry.column);
+    const ProductChecks<T, S> transposed(width, height, a);
+  };
   for (const auto& [rows, columns, entries] : {std::tuple{0, 0, 0},
                                                {0, 3, 0},
                                                {3, 0, 0},
@@ -122,8 +137,9 @@ void check_products() {
                                                {597, 43, 900},
                                                {43, 5970, 20000},
                                                {9001, 777, 12000}}) {
-    const ProductChecks<T, S> checks(rows, columns, entries);
+    check(rows, columns, scattered(rows, columns, entries, rows + entries));
   }
+  for (const int length : {6, 64}) check(301, 1500, even_rows(301, 1500, length));
 }
 
 template <class S>
