@@ -1,5 +1,7 @@
 #pragma once
 
+#include <taut/linalg/host_space.hpp>
+#include <taut/solver/model/lanes.hpp>
 #include <taut/solver/newton/linearization.hpp>
 
 namespace taut::newton {
@@ -52,7 +54,7 @@ class DenseJacobian {
       written_.assign(entries_.size(), 0);
       model.passes().write_jacobian(model.host_site(), {space_.size(), written_.data()});
       space_.from_host(written_.data(), jacobian_.data(), written_.size());
-      entries_.for_each(DropNonFinite{jacobian_.data()});
+      sweep(DropNonFinite{jacobian_.data()});
     } else if (model.form().by_rows) {
       model.passes().differentiate(model.site(), {entries_.size(), jacobian_.data()});
     } else {
@@ -64,14 +66,23 @@ class DenseJacobian {
   /// out = M - gamma J
   void combine(double gamma, double* out) const {
     if (mass_.size() > 0) {
-      entries_.for_each(pass::Combine<double>{1, mass_.data(), -gamma, jacobian_.data(), out});
+      sweep(pass::Combine<double>{1, mass_.data(), -gamma, jacobian_.data(), out});
     } else {
-      entries_.for_each(Scale{-gamma, jacobian_.data(), out});
+      sweep(Scale{-gamma, jacobian_.data(), out});
       space_.for_each(AddOne{space_.size() + 1, out});
     }
   }
 
  private:
+  /// A pass of a few operations for each entry, which on a medium matrix ends before other threads wake.
+  template <class F>
+  void sweep(const F f) const {
+    if constexpr (std::is_same_v<S, HostSpace>) {
+      if (space_.size() <= 256) return OneLane::for_each(entries_.size(), f);
+    }
+    entries_.for_each(f);
+  }
+
   void assemble_columns(Linearization<S>& model, Part part, double* column, Stats& stats) {
     const double* step = model.steps(part);
     for (int j = 0; j < space_.size(); ++j, column += space_.size()) {
