@@ -67,7 +67,7 @@ class Radau : public OneStep<Sys, 4> {
     // The estimate is of order 3 and the method of order 5, so the error is far below a small estimate.
     leniency_ =
         std::max(Real(1), Real(0.1) * rough_power(std::max(system.tolerances.rtol, Real(1e-12)), -1.0F / 3));
-    if (system.tolerances.rtol == 0) leniency_ = 1;
+    if (system.tolerances.rtol == 0 || system.equations.has_indices()) leniency_ = 1;
   }
 
   TAUT_INLINE void start(Sys& system, const Real* y, const Real* yp) {

@@ -182,7 +182,8 @@ class Sdirk : public OneStep<Sys, Method::get().error_order> {
       system.space().for_each(Estimate{estimate, error});
     }
     if (!system.solve(error, Real(0.02), Real(0.1))) return {Outcome::diverged};
-    return {Outcome::done, system.norm(error)};
+    // These low orders take many steps, whose errors add up, so each aims well below the tolerance.
+    return {Outcome::done, 3 * system.norm(error)};
   }
 
   Array z_[stages];  // gamma y' at each stage, or its stiff part

@@ -63,7 +63,7 @@ TAUT_FN T finite_or_zero(const T& slope) {
 #define TAUT_BINARY(name, result, by_a, by_b)                                                            \
   template <class A, class B>                                                                            \
     requires Operands<A, B>                                                                              \
-  TAUT_FN Promoted<A, B> name(A left, B right) {                                           \
+  TAUT_FN Promoted<A, B> name(A left, B right) {                                                         \
     using S = Promoted<A, B>;                                                                            \
     using T = typename S::active_scalar;                                                                 \
     return S::chain(                                                                                     \
@@ -93,12 +93,12 @@ TAUT_FN T finite_or_zero(const T& slope) {
     return a = a op b;                            \
   }
 
-#define TAUT_COMPARISON(op)                          \
-  template <class A, class B>                        \
-    requires Operands<A, B>                          \
+#define TAUT_COMPARISON(op)            \
+  template <class A, class B>          \
+    requires Operands<A, B>            \
   TAUT_FN bool operator op(A a, B b) { \
-    using S = Promoted<A, B>;                        \
-    return value(S(a)) op value(S(b));               \
+    using S = Promoted<A, B>;          \
+    return value(S(a)) op value(S(b)); \
   }
 
 #define TAUT_FUNCTION(name, slope) \

@@ -46,7 +46,7 @@ class UnrolledNewton {
   using Straight = unrolled::StraightLu<T, n, Planned>;
 
  public:
-  UnrolledNewton() = default;
+  TAUT_INLINE UnrolledNewton() : spill_{} {}
   TAUT_INLINE explicit UnrolledNewton(HeldSpill spill) : spill_(spill) {}
 
   TAUT_FN static Reuse reuse() { return Reuse::factors; }
@@ -220,8 +220,8 @@ class UnrolledNewton {
 
   Matrix jacobian_{};
   Real mass_[Implicit<M> ? n : 1][n]{};
-  Straight<Real> real_;
-  std::conditional_t<complex, Straight<Complex>, char> complex_;
+  Straight<Real> real_{};
+  std::conditional_t<complex, Straight<Complex>, char> complex_{};
   HeldSpill spill_;
   bool strays_ = false;  // whether an entry lies outside the plan
   bool pivoted_ = false;

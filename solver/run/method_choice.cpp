@@ -26,9 +26,10 @@ Method pick(const Facts& facts, const Options& options) {
   if (facts.has_indices) return Method::radau5;
   if (!facts.small) return Method::bdf;
   if (obstacle(Method::rodas5p, facts) != nullptr) return Method::radau5;
-  // A Rosenbrock method has no Newton loop for the threads of a warp to diverge in, and no history or factors to
-  // lose when knots set its steps. Radau's order pays at tight tolerances.
-  const bool loose = options.rtol > (facts.in_kernel ? 5e-8 : 5e-5) || (options.rtol > 5e-8 && !options.knots.empty());
+  // A Rosenbrock method has no Newton loop for the threads of a warp to diverge in, and no history or factors
+  // to lose when knots set its steps. Radau's order pays at tight tolerances.
+  const bool loose =
+      options.rtol > (facts.in_kernel ? 5e-8 : 5e-5) || (options.rtol > 5e-8 && !options.knots.empty());
   return loose ? Method::rodas5p : Method::radau5;
 }
 

@@ -47,7 +47,7 @@ double largest_difference(const taut::Solution& a, const taut::Solution& b) {
   double largest = 0;
   for (std::size_t k = 0; k < a.t.size(); ++k) {
     for (std::size_t i = 0; i < a.components(); ++i)
-      largest = std::max(largest, std::abs(a.y(k, i) - b.y(k, i)));
+      largest = taut::Larger{}(largest, std::abs(a.y(k, i) - b.y(k, i)));
   }
   return largest;
 }
