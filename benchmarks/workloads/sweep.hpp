@@ -23,7 +23,7 @@ class Sweep {
         members_(static_cast<std::size_t>(members)),
         equations_(peers::equations(problem_)) {
     problem_.t1 = t1;
-    task_ = {.y0 = problem_.y0, .save_at = {t1}, .rtol = 1e-6, .atol = {floor * 1e-6}};
+    task_ = peers::Task{.y0 = problem_.y0, .save_at = {t1}, .rtol = 1e-6, .atol = {floor * 1e-6}};
     std::mt19937_64 random(1);
     std::uniform_real_distribution exponent(-1.0, 1.0);
     for (std::size_t m = 0; m < members_; ++m) {

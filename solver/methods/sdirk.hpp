@@ -44,6 +44,8 @@ class Sdirk : public OneStep<Sys, Method::get().error_order> {
   static constexpr int last = stages - 1;
   static constexpr bool split = Method::split;
   static constexpr double diagonal = Method::get().a[1][1];
+  // These low orders take many steps, whose errors add up, so each aims well below the tolerance.
+  static constexpr Real caution = 3;
 
  public:
   static constexpr bool implicit = true;
@@ -75,7 +77,11 @@ class Sdirk : public OneStep<Sys, Method::get().error_order> {
       return outcome == Outcome::done;
     });
     if (outcome != Outcome::done) return {outcome};
-    return conclude(system, clock.at(h), gamma);
+    if constexpr (split) {
+      return conclude_split(system);
+    } else {
+      return conclude(system, clock.at(h), gamma);
+    }
   }
 
   TAUT_INLINE bool close(Sys& system, const Clock<Real>& clock, Real h, bool /*lands*/) {
@@ -163,12 +169,7 @@ class Sdirk : public OneStep<Sys, Method::get().error_order> {
   }
 
   TAUT_INLINE Trial<Real> conclude(Sys& system, Real t, Real gamma) {
-    constexpr auto table = Method::get();
-    constexpr auto weights = tableau::error_weights(table);
-    if constexpr (split) {
-      auto step = weighted<stages>(table.a[last], table.a[last]);
-      system.space().for_each(pass::Advance<Real, decltype(step)>{y0_.data(), step, y1_.data()});
-    }
+    constexpr auto weights = tableau::error_weights(Method::get());
     system.space().for_each(pass::Scale<Real>{1 / gamma, z_[last].data(), slope1_.data()});
 
     // The embedded formula overstates the error of stiff components, so filter it (Hosea & Shampine).
@@ -182,8 +183,26 @@ class Sdirk : public OneStep<Sys, Method::get().error_order> {
       system.space().for_each(Estimate{estimate, error});
     }
     if (!system.solve(error, Real(0.02), Real(0.1))) return {Outcome::diverged};
-    // These low orders take many steps, whose errors add up, so each aims well below the tolerance.
-    return {Outcome::done, 3 * system.norm(error)};
+    return {Outcome::done, caution * system.norm(error)};
+  }
+
+  /// The explicit part moves y on from the last stage. In a stiff component, all of that move is error.
+  TAUT_INLINE Trial<Real> conclude_split(Sys& system) {
+    constexpr auto table = Method::get();
+    constexpr auto weights = tableau::error_weights(table);
+    double rest[stages] = {};
+    TAUT_UNROLL
+    for (int j = 0; j < stages; ++j) rest[j] = table.a[last][j] - table.explicit_a[last][j];
+    Real* move = slope1_.data();
+    Real* error = corrector_.work();
+    system.space().for_each(pass::Evaluate<Real, pass::Terms<Real, stages>>{
+        terms<stages>(minus_nonstiff_, rest, Real(-1 / diagonal)), move});
+    system.space().for_each(pass::Combine<Real>{1, y1_.data(), 1, move, y1_.data()});
+    auto estimate = weighted<stages>(weights.data(), weights.data());
+    system.space().for_each(pass::Evaluate<Real, decltype(estimate)>{estimate, error});
+    system.space().for_each(pass::Combine<Real>{1, error, -1, move, error});
+    if (!system.solve(error, Real(0.02), Real(0.001))) return {Outcome::diverged};
+    return {Outcome::done, caution * system.norm_of(pass::Terms<Real, 2>{{error, move}, {1, 1}})};
   }
 
   Array z_[stages];  // gamma y' at each stage, or its stiff part

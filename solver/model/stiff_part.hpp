@@ -9,8 +9,8 @@ namespace taut {
 template <class M>
 struct StiffPart {
   M model;
-  int size = size_of(model);
-  int scratch = scratch_of(model);
+  int size;
+  int scratch;
 
   template <class... A>
     requires requires(const M& whole, A... arguments) { whole.stiff(arguments...); }
@@ -24,6 +24,11 @@ struct StiffPart {
     return model.stiff_row(i, arguments...);
   }
 };
+
+template <class M>
+TAUT_FN StiffPart<M> stiff_part(const M& model) {
+  return {model, size_of(model), scratch_of(model)};
+}
 
 /// The same, with the counts known at compile time.
 template <class M>

@@ -47,6 +47,9 @@ void check_times(double t0, double t1, const std::vector<double>& save_at, const
 std::size_t output_limit(const Options& options);
 void check_output_fits(std::size_t bytes, const Options& options);
 
+/// For a small model at a tight tolerance: Radau's order pays until its complex factors cost too much.
+constexpr Method iterated_method(int size) { return size <= 6 ? Method::radau5 : Method::bdf; }
+
 /// Refuses a method that cannot take the model, and picks one for `automatic`.
 Method resolve(Method method, const Facts& facts, const Options& options);
 

@@ -71,7 +71,7 @@ std::unique_ptr<Engine> erased_engine(const S& space, const M& model, const Requ
   const NewtonSetup setup{start.p, request.options.linear, job.method == Method::rodas5p};
   std::unique_ptr<ErasedNewton<S>> newton;
   if constexpr (can_take<M>(Method::imex4)) {
-    if (job.method == Method::imex4) newton = make_newton(space, StiffPart<M>{model}, setup);
+    if (job.method == Method::imex4) newton = make_newton(space, stiff_part(model), setup);
   }
   if (!newton && job.method != Method::tsit5) newton = make_newton(space, model, setup);
   auto equations = std::make_unique<EquationsOf<S, M>>(space, model, job.p);
@@ -95,10 +95,13 @@ template <Small M, MethodChoice Choice, class Use>
 void with_compiled_method([[maybe_unused]] Method method, [[maybe_unused]] const Use& use) {
   if constexpr (Choice{} != Method::automatic) {
     if constexpr (can_take<M>(Choice{})) use(Choice{});
-  } else if constexpr (HasIndices<M> || FullyImplicit<M>) {
+  } else if constexpr (HasIndices<M>) {
     use(radau5);
   } else {
-    method == Method::rodas5p ? use(rodas5p) : use(radau5);
+    if constexpr (can_take<M>(Method::rodas5p)) {
+      if (method == Method::rodas5p) return use(rodas5p);
+    }
+    use(MethodConstant<iterated_method(static_size<M>())>{});
   }
 }
 

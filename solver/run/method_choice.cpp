@@ -25,12 +25,13 @@ const char* obstacle(Method method, const Facts& facts) {
 Method pick(const Facts& facts, const Options& options) {
   if (facts.has_indices) return Method::radau5;
   if (!facts.small) return Method::bdf;
-  if (obstacle(Method::rodas5p, facts) != nullptr) return Method::radau5;
+  const Method iterated = iterated_method(facts.size);
+  if (obstacle(Method::rodas5p, facts) != nullptr) return iterated;
   // A Rosenbrock method has no Newton loop for the threads of a warp to diverge in, and no history or factors
-  // to lose when knots set its steps. Radau's order pays at tight tolerances.
-  const bool loose =
-      options.rtol > (facts.in_kernel ? 5e-8 : 5e-5) || (options.rtol > 5e-8 && !options.knots.empty());
-  return loose ? Method::rodas5p : Method::radau5;
+  // to lose when knots set its steps.
+  const bool favoured = facts.in_kernel || !options.knots.empty();
+  const double tightest = favoured ? 5e-8 : (iterated == Method::bdf ? 2e-6 : 5e-5);
+  return options.rtol > tightest ? Method::rodas5p : iterated;
 }
 
 }  // namespace

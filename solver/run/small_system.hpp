@@ -39,7 +39,7 @@ struct OfStiffPart : Newton {
 
   template <class P, class Real>
   TAUT_INLINE void linearize(const M& model, const P& p, const Point<Real>& at, Stats& stats) {
-    Newton::linearize(SmallStiffPart<M>{{model}}, p, at, stats);
+    Newton::linearize(SmallStiffPart<M>{stiff_part(model)}, p, at, stats);
   }
 };
 

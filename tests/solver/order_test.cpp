@@ -48,10 +48,11 @@ std::array<double, 2> local_errors(double h) {
 }
 
 template <taut::Method method>
-void check_orders(taut::MethodConstant<method> /*constant*/, int order, int interpolant_order) {
+void check_orders(taut::MethodConstant<method> /*constant*/, int order, int interpolant_order,
+                  double h = 0.16) {
   CAPTURE(std::string(name(method)));
-  const auto coarse = local_errors<method>(0.16);
-  const auto fine = local_errors<method>(0.08);
+  const auto coarse = local_errors<method>(h);
+  const auto fine = local_errors<method>(h / 2);
   CHECK(std::log2(coarse[0] / fine[0]) > order + 0.75);
   CHECK(std::log2(coarse[1] / fine[1]) > interpolant_order + 0.75);
 }
@@ -98,7 +99,7 @@ TEST_CASE("each one-step method and its interpolant have their order") {
   check_orders(taut::tr_bdf2, 2, 2);
   check_orders(taut::esdirk4, 4, 3);
   check_orders(taut::imex4, 4, 3);
-  check_orders(taut::rodas5p, 5, 4);
+  check_orders(taut::rodas5p, 5, 4, 0.06);  // with no Newton error in the way, nearer the limit
   check_orders(taut::radau5, 5, 3);
   check_orders(taut::tsit5, 5, 4);
 }
