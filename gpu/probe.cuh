@@ -39,7 +39,7 @@ __global__ void each_member_of_a_gpu_model_needs_TAUT_FN(const M* given, View<co
   TAUT_PROBE(on_event(0, 0.0, out, out));
   TAUT_PROBE(on_jump(0, 0.0, out, out));
   TAUT_PROBE(direction(0));
-  TAUT_PROBE(index(0));
+  TAUT_PROBE(dae_index(0));
   TAUT_PROBE(precondition_row(0, 0.0, in, in, 0.0, in));
 }
 #undef TAUT_PROBE_WHOLE

@@ -53,13 +53,6 @@ struct FullStep {
   }
 };
 
-template <class Pass>
-struct Backwards {
-  Pass pass;
-  int last;
-  TAUT_FN Progress operator()(int i) const { return pass(last - i); }
-};
-
 }  // namespace krylov
 
 template <Space S>
@@ -87,20 +80,9 @@ class Bicgstab {
   }
 
  private:
-  /// Products and updates alternate. On a GPU the updates run backwards, so that each pass begins with what
-  /// the last one left in the cache that all threads share.
-  template <class Pass>
-  auto directed(const Pass& update) const {
-    if constexpr (requires { space_.stream(); }) {
-      return krylov::Backwards<Pass>{update, space_.size() - 1};
-    } else {
-      return update;
-    }
-  }
-
   template <class Pass>
   Progress measure(const Pass& update) const {
-    return space_.reduce(Progress{}, Merge{}, directed(update));
+    return space_.reduce(Progress{}, Merge{}, update);
   }
 
   double norm(const Magnitude& magnitude) const { return magnitude.norm(space_.global_size()); }
@@ -133,7 +115,7 @@ class Bicgstab {
       // The goal depends on the size of x, which is therefore measured now and then.
       const bool far = rms > 3 * goal.residual(b_norm, x_norm);
       if (far && products % 16 != 0) {
-        space_.for_each(directed(full));
+        space_.for_each(full);
       } else {
         const Progress progress = measure(full);
         x_norm = norm(progress.solution);
@@ -153,7 +135,7 @@ class Bicgstab {
       ++products;
       const krylov::HalfStep half{alpha, r, v_.data(), goal.weight, r};
       if (far) {
-        space_.for_each(directed(half));
+        space_.for_each(half);
       } else if (norm(measure(half).residual) <= goal.residual(b_norm, x_norm)) {
         space_.for_each(pass::Combine<double>{1, x, alpha, p, b});
         return {KrylovResult::converged, products, x_norm / b_norm};

@@ -100,7 +100,7 @@ class HostSpace {
   }
 
  private:
-  static constexpr int min_chunk = 4096;
+  static constexpr int min_chunk = 16384;  // below this, waking the threads costs more than they save
   static constexpr int max_chunks = 128;
 
   int chunks() const { return std::min(size_ / min_chunk, max_chunks); }

@@ -74,7 +74,7 @@ struct Caraxis {
     out[8] = 0;
     out[9] = 0;
   }
-  TAUT_FN int index(int i) const { return 1 + i / 4; }
+  TAUT_FN int dae_index(int i) const { return 1 + i / 4; }
 };
 
 Standard<Vdpol> vdpol();

@@ -46,7 +46,7 @@ class Corrector {
 
   /// The gamma of the live factorization.
   TAUT_INLINE Real gamma() const { return gamma_; }
-  TAUT_INLINE Real linear_tolerance() const { return Real(0.2) * tolerance_; }
+  TAUT_INLINE Real linear_tolerance() const { return Real(0.7) * tolerance_; }
   /// Free between calls. After `solve` it holds the last iterate at which f was evaluated.
   TAUT_INLINE Real* work() { return work_.data(); }
   TAUT_INLINE void hand_over(typename Sys::Array& iterate) { take(iterate, work_); }

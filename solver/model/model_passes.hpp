@@ -20,7 +20,7 @@ concept HasDirections = requires(const M& model) { model.direction(0); };
 
 /// A DAE that gives each variable's index, 1 to 3.
 template <class M>
-concept HasIndices = requires(const M& model) { model.index(0); };
+concept HasIndices = requires(const M& model) { model.dae_index(0); };
 
 namespace pass {
 
@@ -99,7 +99,7 @@ struct WeighByIndex {
   Real h;
   Real* weight;
   TAUT_INLINE void operator()(int i) const {
-    for (int k = model.index(i); k > 1; --k) weight[i] *= h;
+    for (int k = model.dae_index(i); k > 1; --k) weight[i] *= h;
   }
 };
 

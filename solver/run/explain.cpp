@@ -88,7 +88,7 @@ class Examination {
       case Status::high_index:
         return fmt::format(
             "at t = {} the DAE's index seems to be above 1: the algebraic variables cannot be found from {}; "
-            "differentiate that constraint until it holds one, or give the model `index` and use radau5",
+            "differentiate that constraint until it holds one, or give the model `dae_index` and use radau5",
             t, listed("row", faults().rows));
       case Status::inconsistent:
         return fmt::format(

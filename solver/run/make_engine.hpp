@@ -11,8 +11,40 @@
 
 namespace taut::detail {
 
+/// The optional members that a `Model&` can be called with. One that lacks `const` would go unnoticed.
+template <class M>
+constexpr int callable_members() {
+  using In = View<const double>;
+  using Out = View<double>;
+  return int{requires(M & m){m.mass(0.0, In(), In(), Out());
+}
+}  // namespace taut::detail
++ int{requires(M & m){m.mass_row(0, 0.0, In(), In());
+}
+}
++ int{requires(M & m){m.initial(In(), Out());
+}
+}
++ int{requires(M & m){m.initial_row(0, In());
+}
+}
++ int{requires(M & m){m.on_event(0, 0.0, Out(), Out());
+}
+}
++ int{requires(M & m){m.on_jump(0, 0.0, Out(), Out());
+}
+}
++ int{requires(M & m){m.direction(0);
+}
+}
+;
+}
+
 template <class M>
 Facts facts_of(const M& model) {
+  static_assert(
+      callable_members<M>() == callable_members<const M>(),
+      "`mass`, `initial`, `on_event`, `on_jump` and `direction` must be const members: add `const`");
   static_assert(member::Has<M, member::Event> == (static_events<M>() != 0),
                 "events need both a count, `static constexpr int events = N;`, and "
                 "`TAUT_FN void event(auto t, auto y, auto p, auto g) const`");

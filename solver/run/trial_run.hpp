@@ -37,6 +37,7 @@ struct Checked {
     return fault->stand_in;
   }
   TAUT_FN int size() const { return count; }
+  TAUT_FN T* data() const { return elements; }
   TAUT_FN T* begin() const { return elements; }
   TAUT_FN T* end() const { return elements + count; }
 };
