@@ -32,9 +32,9 @@ Run run_taut(Cores cores, const Solve& solve, const Error& error) {
       run.setup += ", " + name_of(stats.preconditioner, taut::problems::preconditioners);
     return run;
   } catch (const taut::SolveError& failure) {
-    return {.seconds = seconds_on(cores, watch), .setup = failure.what()};
+    return Run{.seconds = seconds_on(cores, watch), .setup = failure.what()};
   } catch (const taut::InputError& refusal) {
-    return {.setup = refusal.what()};
+    return Run{.setup = refusal.what()};
   }
 }
 
@@ -43,11 +43,11 @@ Run run_peer(Cores cores, const peers::Task& task, const std::string& setup, con
              const Error& error) {
   const Stopwatch watch;
   const peers::Trajectory result = solve();
-  return {.seconds = seconds_on(cores, watch),
-          .error = result.t.size() == task.save_at.size() ? error(result) : never,
-          .steps = result.steps,
-          .linear_iterations = result.linear_iterations,
-          .setup = setup};
+  return Run{.seconds = seconds_on(cores, watch),
+             .error = result.t.size() == task.save_at.size() ? error(result) : never,
+             .steps = result.steps,
+             .linear_iterations = result.linear_iterations,
+             .setup = setup};
 }
 
 /// CVODE or IDA on one core, from its creation to its answer. `task(rtol)` says what to solve.

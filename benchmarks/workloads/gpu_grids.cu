@@ -71,7 +71,7 @@ Run by_cvode(const Settings& settings, const taut::Problem<Brusselator2d>& probl
     };
     return repeated(attempt, 1e-6, settings.time_limit, 0.3);
   }
-  return {.setup = "missing: SUNDIALS has no CUDA"};
+  return Run{.setup = "missing: SUNDIALS has no CUDA"};
 }
 
 void compare(const Settings& settings, const Matches& table, int points, double diffusion,

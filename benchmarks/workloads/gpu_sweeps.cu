@@ -33,10 +33,10 @@ class GpuSweeps {
                                return peers::cuda_ensemble(sweep.model(), task, members);
                              });
       } catch (const std::runtime_error& failure) {
-        return {.seconds = 0, .setup = std::string("CUDA CVODE: ") + failure.what()};
+        return Run{.seconds = 0, .setup = std::string("CUDA CVODE: ") + failure.what()};
       }
     }
-    return {.setup = "missing: SUNDIALS has no CUDA"};
+    return Run{.setup = "missing: SUNDIALS has no CUDA"};
   }
 
   const Settings& settings_;

@@ -53,10 +53,11 @@ class EventWatch {
   template <class Path>
   TAUT_INLINE Found search(Path& path, Real theta) {
     const Real size = std::abs(path.h);
-    // Noise in g is rough at any scale, so the shortest piece grows each time that it has to be taken.
-    Real shortest = std::max(Real(1e-9), 4 * path.resolution);
+    // Noise in g is rough at any scale, so within a step the shortest piece grows each time it has to be
+    // taken.
+    if (theta == 0) shortest_ = std::max(Real(1e-9), 4 * path.resolution);
     while (theta < path.end) {
-      const Real wanted = reach_ > 0 ? std::max(reach_ / size, shortest) : 1;
+      const Real wanted = reach_ > 0 ? std::max(reach_ / size, shortest_) : 1;
       const Real end = theta + Real(1.25) * wanted >= 1 ? path.end : theta + wanted;
       const Real length = end - theta;
       path.sample(end, g1_.data(), slope1_.data());
@@ -66,13 +67,13 @@ class EventWatch {
                                                 slope1_.data(), length * (path.h / slope_unit_), length});
       const Real factor = clamped(Real(0.8) / std::sqrt(survey.roughness), 0.1, 10);
       if (!(survey.roughness <= 1)) {
-        if (length > Real(1.3) * shortest) {
+        if (length > Real(1.3) * shortest_) {
           reach_ = std::min(factor, Real(0.5)) * length * size;
           continue;
         }
         if (!is_finite(survey.roughness)) return fail(theta, Status::event_not_finite, first_not_finite());
-        shortest *= 4;
-        reach_ = shortest * size;
+        shortest_ *= 2;
+        reach_ = shortest_ * size;
       } else {
         reach_ = std::max(factor * length * size, end >= 1 ? reach_ : 0);
       }
@@ -193,6 +194,7 @@ class EventWatch {
   Flags fired_;
   Real slope_unit_ = 1;  // the time by which slope0 is scaled
   Real reach_ = 0;       // the length in time of the next piece, or 0 if not yet known
+  Real shortest_ = 0;    // in theta
   int culprit_ = -1;
 };
 

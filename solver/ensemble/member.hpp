@@ -142,7 +142,7 @@ TAUT_INLINE Report advance_in_thread(const M& model, MethodConstant<method> /*me
   Report report{Status::bad_input, 0, 0, -1};
   if (!(rtol >= 16 * epsilon<Real> && atol >= 0)) return report;
   const Batch<Real> batch{.count = 1,
-                          .schedule = {.t0 = interval.t0, .t1 = interval.t1},
+                          .schedule = Schedule{.t0 = interval.t0, .t1 = interval.t1},
                           .tolerances = {static_cast<Real>(rtol), static_cast<Real>(atol), nullptr},
                           .y0 = {y},
                           .continues = true,

@@ -122,13 +122,14 @@ class PassesOf final : public ModelPasses<S> {
   }
 
   ModelForm form() const override {
-    return {.mass = has_mass,
-            .residual = FullyImplicit<M>,
-            .differentiable = differentiable,
-            .by_rows = has_rows,
-            .traceable_mass = member::Generic<M, member::Mass>,
-            .own_jacobian = OwnJacobian<M>,
-            .own_preconditioner = launches_preconditioner || preconditions_whole || PreconditionsRows<M>};
+    return ModelForm{
+        .mass = has_mass,
+        .residual = FullyImplicit<M>,
+        .differentiable = differentiable,
+        .by_rows = has_rows,
+        .traceable_mass = member::Generic<M, member::Mass>,
+        .own_jacobian = OwnJacobian<M>,
+        .own_preconditioner = launches_preconditioner || preconditions_whole || PreconditionsRows<M>};
   }
 
   void evaluate([[maybe_unused]] const Site& at, [[maybe_unused]] double* out) override {

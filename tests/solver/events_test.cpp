@@ -108,6 +108,18 @@ struct Dosing {
   TAUT_FN void on_jump(int k, auto /*t*/, auto y, auto /*p*/) const { y[0] += k < 3 ? 1 : 100; }
 };
 
+/// y' = 1, with a g that jumps and one that is only rounding error.
+struct Rough {
+  int size = 1;
+  int events = 2;
+  TAUT_FN void rhs(auto /*t*/, auto /*y*/, auto /*p*/, auto dy) const { dy[0] = 1; }
+  TAUT_FN void event(auto t, auto y, auto /*p*/, auto g) const {
+    g[0] = y[0] < 3 ? -1 : 1;
+    g[1] = y[0] - t;
+  }
+  TAUT_FN taut::Action on_event(int /*k*/, auto /*t*/, auto /*y*/, auto /*p*/) const { return taut::resume; }
+};
+
 bool at_times(const taut::Solution& s, const std::vector<double>& times, double tolerance = 1e-4) {
   bool same = s.events.size() == times.size();
   for (std::size_t k = 0; same && k < times.size(); ++k)
@@ -211,6 +223,14 @@ TEST_CASE("the search follows a g that varies faster than the state") {
     FOR_EACH_WAY(way, taut::Problem(Timer{}, {1.0}, {0, 100.4}, {2 * std::numbers::pi, level, 200})) {
       CHECK(way.solve({}).events.size() == (level == 0 ? 200 : level == 0.5 ? 201 : 202));
     }
+  }
+}
+
+TEST_CASE("an event function may jump, and one that is mere noise does not hold the solve up") {
+  FOR_EACH_WAY(way, taut::Problem(Rough{}, {0.0}, {0, 10}), ways::all_methods) {
+    auto s = way.solve({.max_output_bytes = 1'000'000});
+    std::erase_if(s.events, [](const taut::Event& event) { return event.index == 1; });
+    CHECK(at_times(s, {3}, 1e-9));
   }
 }
 
