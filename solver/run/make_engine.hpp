@@ -9,35 +9,23 @@
 #include <taut/solver/run/small_system.hpp>
 #include <taut/solver/run/trial_run.hpp>
 
+#include <array>
+
 namespace taut::detail {
 
-/// The optional members that a `Model&` can be called with. One that lacks `const` would go unnoticed.
+/// Which optional members an `M&` can be called with. One that lacks `const` would go unnoticed.
 template <class M>
-constexpr int callable_members() {
+constexpr std::array<bool, 7> callable_members() {
   using In = View<const double>;
   using Out = View<double>;
-  return int{requires(M & m){m.mass(0.0, In(), In(), Out());
-}
-}  // namespace taut::detail
-+ int{requires(M & m){m.mass_row(0, 0.0, In(), In());
-}
-}
-+ int{requires(M & m){m.initial(In(), Out());
-}
-}
-+ int{requires(M & m){m.initial_row(0, In());
-}
-}
-+ int{requires(M & m){m.on_event(0, 0.0, Out(), Out());
-}
-}
-+ int{requires(M & m){m.on_jump(0, 0.0, Out(), Out());
-}
-}
-+ int{requires(M & m){m.direction(0);
-}
-}
-;
+  constexpr bool mass = requires(M& m) { m.mass(0.0, In(), In(), Out()); };
+  constexpr bool mass_row = requires(M& m) { m.mass_row(0, 0.0, In(), In()); };
+  constexpr bool initial = requires(M& m) { m.initial(In(), Out()); };
+  constexpr bool initial_row = requires(M& m) { m.initial_row(0, In()); };
+  constexpr bool on_event = requires(M& m) { m.on_event(0, 0.0, Out(), Out()); };
+  constexpr bool on_jump = requires(M& m) { m.on_jump(0, 0.0, Out(), Out()); };
+  constexpr bool direction = requires(M& m) { m.direction(0); };
+  return {mass, mass_row, initial, initial_row, on_event, on_jump, direction};
 }
 
 template <class M>

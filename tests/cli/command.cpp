@@ -150,7 +150,7 @@ TEST_CASE_FIXTURE(Session, "a failed solve exits with 1 and leaves an earlier fi
 
 TEST_CASE_FIXTURE(Session, "Ctrl-C keeps the rows so far") {
   CHECK(taut("run vdpol --end 1e9 --rtol 1e-12 --method bdf -o rows.npy --json",
-             "timeout --preserve-status -s INT 0.3") == 130);
+             "timeout --foreground --preserve-status -s INT 0.3") == 130);
   CHECK(json::parse(out)["t"] < 1e9);
   CHECK(read("rows.npy").size() > 1000);
 }
