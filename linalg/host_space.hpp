@@ -66,11 +66,12 @@ class HostSpace {
     return Array<T>(static_cast<std::size_t>(size_));
   }
 
+  // `this` is captured by name, or nvcc and g++ lay the closure out differently under one symbol.
   template <class F>
   void for_each(const F& f) const {
     const int count = chunks();
     if (count <= 1) return visit(0, size_, f);
-    detail::run_tasks(count, [&](int k) { visit(edge(k, count), edge(k + 1, count), f); });
+    detail::run_tasks(count, [&, this](int k) { visit(edge(k, count), edge(k + 1, count), f); });
   }
 
   template <class T, class Combine, class F>
@@ -78,8 +79,9 @@ class HostSpace {
     const int count = chunks();
     if (count <= 1) return fold(0, size_, identity, combine, f);
     T partial[max_chunks];
-    detail::run_tasks(
-        count, [&](int k) { partial[k] = fold(edge(k, count), edge(k + 1, count), identity, combine, f); });
+    detail::run_tasks(count, [&, this](int k) {
+      partial[k] = fold(edge(k, count), edge(k + 1, count), identity, combine, f);
+    });
     for (int k = 0; k < count; ++k) identity = combine(identity, partial[k]);
     return identity;
   }

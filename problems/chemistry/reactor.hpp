@@ -44,7 +44,7 @@ class Reactor {
       energy(k) = own.enthalpy - work_term();
       return moles * (own.heat_capacity - work_term());
     });
-    lanes.for_each(gas_.reactions.size(), [&](int r) {
+    lanes.for_each(gas_.reactions.size(), [&, this](int r) {
       const Reaction& reaction = gas_.reactions[r];
       const RateConstants<S> k = rate_constants(reaction, n, at, potential);
       S net = k.forward * mass_action(reaction.reactants, concentration) -
@@ -84,7 +84,7 @@ class Reactor {
       s.heat_capacity(k) = (own.heat_capacity.real - work_term()) * per_mass;
       return y[k] * per_mass * (own.heat_capacity - work_term());
     });
-    lanes.for_each(gas_.reactions.size(), [&](int r) { differentiate(r, at, mixture, s); });
+    lanes.for_each(gas_.reactions.size(), [&, this](int r) { differentiate(r, at, mixture, s); });
 
     const Dual heat = lanes.sum(n, [&](int k) -> Dual {
       const double weight = gas_.species[k].weight;

@@ -121,7 +121,7 @@ class Corrector {
     // Factors of another gamma are right for slow components and off by the ratio for fast ones: share it
     // out.
     const Real scale = gamma == gamma_ ? 1 : 2 * gamma_ / (gamma + gamma_);
-    return iterate(system, std::abs(1 - scale), [&]() -> Real {
+    return iterate(system, std::abs(1 - scale), [&, this]() -> Real {
       defect(y, z, work());
       if (!system.solve(work(), linear_tolerance())) return stalled;
       return system.norm_of(pass::Correct<Real>{scale, work(), y, z});

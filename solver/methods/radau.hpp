@@ -96,10 +96,10 @@ class Radau : public OneStep<Sys, 4> {
     predict(system);
     stage(system, 1, 1 / Real(table.real));
     if (!corrector_.prepare(system, clock.at(Real(table.c[1]) * h), gamma(), y1_.data(), z_.data(), true,
-                            [&] { return factor_complex(system); })) {
+                            [&, this] { return factor_complex(system); })) {
       return {Outcome::singular};
     }
-    const Outcome outcome = corrector_.iterate(system, 0, [&] { return newton_step(system, clock); });
+    const Outcome outcome = corrector_.iterate(system, 0, [&, this] { return newton_step(system, clock); });
     // A residual that is not linear in y' needs the slope of the guess, however short the step.
     extrapolates_ = outcome == Outcome::done || system.equations.fully_implicit();
     if (outcome != Outcome::done) return {outcome};

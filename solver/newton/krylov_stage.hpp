@@ -180,7 +180,7 @@ class KrylovStage final : public Stage<S> {
   }
 
   KrylovResult iterate(const NewtonMatrix<S>& matrix, double* b, const KrylovGoal& goal, Stats& stats) {
-    const auto apply = [&](const double* v, const Projector& projector) -> Projections {
+    const auto apply = [&, this](const double* v, const Projector& projector) -> Projections {
       if (!preconditioned_) return multiply(matrix, v, projector, stats);
       multiply(matrix, v, {product_.data()}, stats);
       precondition(matrix, product_.data(), projector.out);

@@ -1,0 +1,3 @@
+#include <linking/models.hpp>
+
+std::vector<double> decays_by_nvcc() { return decays(); }
