@@ -99,6 +99,11 @@ concept Space = std::copyable<S> && requires(const S& space, pass::Fill<int> f, 
 template <class S>
 concept StaticSpace = Space<S> && requires { S::extent; };
 
+/// A space spread over processes, which all make the same reductions. It keeps ghost values behind each
+/// array, so a vector that a model reads must be a whole array from `allocate`, and not one of `resized`.
+template <class S>
+concept Distributed = Space<S> && requires(const S& space) { space.local(); };
+
 template <class S, class T>
 using ArrayOf = typename S::template Array<T>;
 

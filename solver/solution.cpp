@@ -24,6 +24,7 @@ double Solution::node(std::size_t j) {
 }
 
 std::vector<double> Solution::at(double time) const {
+  if (samples_.width == 0 && !t.empty()) return {};  // on an MPI rank with no components
   if (last_state_.empty())
     throw InputError("Solution::at needs the interpolants; solve with Options::dense = true");
   if (time == last_time_) return last_state_;

@@ -41,6 +41,7 @@ class Solution {
   double out(std::size_t k, std::size_t i) const { return outputs_.at(k, i, t.size(), "out"); }
   /// The whole state at t[k].
   std::span<const double> state(std::size_t k) const {
+    if (samples_.width == 0 && k < t.size()) return {};  // on an MPI rank with no components
     return {&states_.at(k, 0, t.size(), "y"), states_.width};
   }
 

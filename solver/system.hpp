@@ -134,8 +134,9 @@ struct System {
 
   /// A hash of y and p, which tells whether a handler changed either.
   TAUT_INLINE std::uint64_t fingerprint(const Real* y) const {
-    std::uint64_t hash = space().reduce(std::uint64_t{0}, Sum{}, pass::Hash<const Real*>{y, 0});
-    const pass::Hash<decltype(equations.p)> of_p{equations.p, space().size()};
+    const pass::Hash<const Real*> of_y{y, static_cast<int>(space().offset())};
+    const pass::Hash<decltype(equations.p)> of_p{equations.p, static_cast<int>(space().global_size())};
+    std::uint64_t hash = space().reduce(std::uint64_t{0}, Sum{}, of_y);
     if constexpr (StaticSpace<StateSpace>) {
       for (int j = 0; j < equations.p.size(); ++j) hash += of_p(j);
     } else {

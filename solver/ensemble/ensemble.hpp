@@ -65,6 +65,10 @@ struct Members {
 template <class Real>
 class Gatherer;
 
+/// Joins the results of MPI ranks.
+template <class Real>
+struct Joiner;
+
 }  // namespace detail
 
 /// Many problems with one model's equations. `Real` may be float.
@@ -157,6 +161,7 @@ class EnsembleSolution {
 
  private:
   friend class detail::Gatherer<Real>;
+  friend struct detail::Joiner<Real>;
 
   bool ends_on_last_row(std::size_t m) const { return status(m) == Status::finished && last_row_is_t1_; }
   const Real* row(std::size_t m, std::size_t k) const {

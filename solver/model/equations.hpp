@@ -39,7 +39,8 @@ class Equations {
       : space(where), model(equations), p(parameters) {
     if constexpr (!StaticSpace<S>) {
       allocate_on<Work>(space.resized(work_size(model)), work_);
-      if constexpr (needs_spare) allocate_on<Real>(space.resized((launches ? 2 : 1) * space.size()), spare_);
+      if constexpr (needs_spare)
+        allocate_on<Real>(launches ? space.resized(2 * space.size()) : space, spare_);
     }
   }
 
@@ -165,7 +166,7 @@ class Equations {
 
   TAUT_INLINE Action on_event([[maybe_unused]] int k, [[maybe_unused]] Real t, [[maybe_unused]] Real* y) {
     if constexpr (HasOnEvent<M>) {
-      const pass::OnEvent<Real, Passed, P> handler{model, k, t, {y, space.size()}, p};
+      const pass::OnEvent<Real, Passed, P> handler{model, k, t, handed(y), p};
       return sized<SpaceFor<1>>(1).reduce(0, Sum{}, handler) == 0 ? Action::resume : Action::stop;
     } else {
       return Action::stop;
@@ -173,7 +174,7 @@ class Equations {
   }
 
   TAUT_INLINE void on_jump([[maybe_unused]] int k, [[maybe_unused]] Real t, [[maybe_unused]] Real* y) {
-    if constexpr (HasOnJump<M>) space.once(pass::OnJump<Real, Passed, P>{model, k, t, {y, space.size()}, p});
+    if constexpr (HasOnJump<M>) space.once(pass::OnJump<Real, Passed, P>{model, k, t, handed(y), p});
   }
 
  private:
@@ -205,6 +206,16 @@ class Equations {
       return {};
     } else {
       return space.resized(count);
+    }
+  }
+
+  /// The state as a handler sees it.
+  TAUT_INLINE View<Real> handed(Real* y) const {
+    if constexpr (Distributed<S>) {
+      space.exchange({y});
+      return {y, space.size() + space.ghosts()};
+    } else {
+      return {y, space.size()};
     }
   }
 

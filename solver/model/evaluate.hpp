@@ -93,7 +93,9 @@ template <class Member, Space S, class M, class A, class Sink>
 TAUT_INLINE auto evaluation(const S& space, const M& model, const A& arguments, typename A::Value* work,
                             const Sink& sink) {
   using HeldModel = pass::Held<S, M>;
-  if constexpr (RunsByRows<M, Member, S, typename A::Value>) {
+  if constexpr (Distributed<S>) {
+    return evaluation<Member>(space.local(), model, with_ghosts<Member>(space, arguments), work, sink);
+  } else if constexpr (RunsByRows<M, Member, S, typename A::Value>) {
     return pass::Rows<Member, HeldModel, A, Sink>{model, arguments, sink};
   } else if constexpr (HasLanes<S> && member::WithLanes<M, Member, typename A::Value>) {
     member::call_together<Member, typename S::Lanes>(model, arguments, work, space.size());

@@ -23,7 +23,7 @@ bool is_direct(LinearSolver solver) { return is_dense(solver) || solver == band 
 /// Whether the options leave room for a direct solver.
 bool open_choice(const Situation& s) {
   return s.asked.solver == automatic && s.asked.products == Products::automatic &&
-         s.asked.preconditioner == Preconditioner::automatic && !s.form.own_preconditioner;
+         s.asked.preconditioner == Preconditioner::automatic && !s.form.own_preconditioner && !s.distributed;
 }
 
 Preconditioner asked_preconditioner(const Situation& s) {
@@ -107,6 +107,9 @@ void check_options(const Situation& s) {
   const auto [solver, preconditioner, products] = s.asked;
   if (solver == unrolled || solver == none) {
     throw InputError("LinearSolver::unrolled and LinearSolver::none are only reported; ask for `automatic`");
+  }
+  if (s.distributed && is_direct(solver)) {
+    throw InputError("a direct linear solver cannot span MPI ranks; ask for gmres, bicgstab or `automatic`");
   }
   if (is_direct(solver) && preconditioner != Preconditioner::automatic &&
       preconditioner != Preconditioner::none) {

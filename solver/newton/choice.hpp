@@ -16,6 +16,7 @@ struct Situation {
   bool on_device;
   ModelForm form;
   LinearOptions asked;
+  bool distributed = false;  ///< the rung must then not depend on the pattern, of which each rank has its own
 };
 
 /// When to give up on a Krylov method, counted in products.

@@ -156,7 +156,7 @@ class KrylovStage final : public Stage<S> {
   std::unique_ptr<SparsePreconditioner<S>> make_preconditioner(const CsrMatrix<double, S>& a) const {
     if (kind_ == Preconditioner::block_jacobi) return block_jacobi(a);
     if (kind_ == Preconditioner::multigrid) return multigrid(a);
-    if constexpr (std::same_as<S, HostSpace>) {
+    if constexpr (requires { incomplete_lu(a); }) {
       if (kind_ == Preconditioner::ilu) return incomplete_lu(a);
     }
     return std::make_unique<RowScaling<S>>(a);
@@ -173,6 +173,7 @@ class KrylovStage final : public Stage<S> {
   Projections multiply(const NewtonMatrix<S>& matrix, const double* v, const Projector& projector,
                        Stats& stats) {
     if (matrix_free_) return matrix.model.multiply({1, -matrix.gamma, v}, projector, stats);
+    if constexpr (Distributed<S>) space_.exchange({v});
     const RowTimes rows{matrix.assembled->view(), v};
     if (projector.shadow != nullptr) return project(space_, rows, projector);
     space_.for_each(Projected<RowTimes>{rows, projector});

@@ -20,12 +20,13 @@ std::unique_ptr<Stage<S>> make_stage(const Linearization<S>& model, Rung& rung,
     if (rung.solver == band) return std::make_unique<SparseStage<BandLu>>(BandLu(*pattern));
     if (rung.solver == sparse) return std::make_unique<SparseStage<SparseLu>>(std::move(*rung.ordering));
   }
-  switch (rung.solver) {
-    case dense: return std::make_unique<DenseStage<S, PivotedLu<S>>>(model);
-    case dense_qr: return std::make_unique<DenseStage<S, Orthogonal<S, Qr<double, S>>>>(model);
-    case dense_svd: return std::make_unique<DenseStage<S, Orthogonal<S, Svd<double, S>>>>(model);
-    default: return std::make_unique<KrylovStage<S>>(model, rung);
+  if constexpr (!Distributed<S>) {
+    if (rung.solver == dense) return std::make_unique<DenseStage<S, PivotedLu<S>>>(model);
+    if (rung.solver == dense_qr) return std::make_unique<DenseStage<S, Orthogonal<S, Qr<double, S>>>>(model);
+    if (rung.solver == dense_svd)
+      return std::make_unique<DenseStage<S, Orthogonal<S, Svd<double, S>>>>(model);
   }
+  return std::make_unique<KrylovStage<S>>(model, rung);
 }
 
 template <Space S>
@@ -33,7 +34,9 @@ class Ladder final : public ErasedNewton<S> {
  public:
   Ladder(const S& space, std::unique_ptr<ModelPasses<S>> passes, const NewtonSetup& setup)
       : model_(space, std::move(passes), setup),
-        situation_{space.size(), Streamed<S>, model_.form(), setup.options},
+        situation_{
+            static_cast<int>(std::min<long long>(space.global_size(), std::numeric_limits<int>::max())),
+            Streamed<S>, model_.form(), setup.options, Distributed<S>},
         exact_(setup.needs_exact_jacobian) {
     check_options(situation_);
     if (std::optional<Rung> rung = opening_rung(situation_)) stand_on(std::move(*rung));

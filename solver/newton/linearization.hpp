@@ -159,7 +159,7 @@ class Linearization {
   Projections multiply(const Product& product, const Projector& projector, Stats& stats) {
     if (form_.differentiable) return passes_->multiply(site(), product, mass_times(product), projector);
     const double length =
-        std::sqrt(space_.reduce(0.0, Sum{}, SquaredRatio{product.v, step_.data()}) / space_.size());
+        std::sqrt(space_.reduce(0.0, Sum{}, SquaredRatio{product.v, step_.data()}) / space_.global_size());
     const double rate = form_.residual ? std::fabs(product.jacobian) : 1;
     return quotient(product, length * rate > 0 ? 1 / (length * rate) : 1, projector, stats);
   }

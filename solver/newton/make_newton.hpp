@@ -95,7 +95,7 @@ struct PreconditionRow {
 };
 
 template <Space S, Model M>
-class PassesOf final : public ModelPasses<S> {
+class PassesOf : public ModelPasses<S> {
   using Dual = ad::Dual<double>;
   using Equations = std::conditional_t<FullyImplicit<M>, member::Residual, member::Rhs>;
   static constexpr bool has_mass = HasMass<M> && !FullyImplicit<M>;

@@ -50,7 +50,10 @@ class ErasedEquations {
   bool implicit() const { return facts_.has_mass || facts_.fully_implicit; }
   bool fully_implicit() const { return facts_.fully_implicit; }
   bool has_indices() const { return facts_.has_indices; }
-  S event_space() const { return space.resized(facts_.events); }
+  S event_space() const {
+    if constexpr (Distributed<S>) return space.of_events();
+    return space.resized(facts_.events);
+  }
   S output_space() const { return space.resized(facts_.outputs); }
 
 #define TAUT_FORWARD(name)              \

@@ -51,7 +51,7 @@ void try_member(const M& model, const Start& start, int count) {
   std::vector<double> out;
   if constexpr (member::Generic<M, Member>) {
     using Input = Checked<const double>;
-    const Input y{start.y0.data(), size_of(model), "y", &fault};
+    const Input y{start.y0.data(), static_cast<int>(start.y0.size()), "y", &fault};
     const member::Arguments<double, Input, Input> given{
         start.t0, y, {start.p.data(), static_cast<int>(start.p.size()), "p", &fault}, y};
     if constexpr (member::ByRows<M, Member>) {
@@ -88,14 +88,14 @@ void try_model(const M& model, const Start& start) {
 template <class M>
 bool mass_varies(const M& model, const Start& start) {
   const auto n = static_cast<std::size_t>(size_of(model));
-  std::vector<double> v(n);
-  for (std::size_t i = 0; i < n; ++i) v[i] = 1 + 1 / (1.7 + static_cast<double>(i));
+  std::vector<double> v(start.y0.size());
+  for (std::size_t i = 0; i < v.size(); ++i) v[i] = 1 + 1 / (1.7 + static_cast<double>(i));
   std::vector<double> first;
   std::vector<double> product(n + static_cast<std::size_t>(scratch_of(model)));
   for (const double part :
        {0.0, 1.0, 1e-6, 0.0031, 0.071, 0.19, 0.283, 0.41, 0.523, 0.61, 0.739, 0.83, 0.947}) {
     const member::Sample<double> given{part == 1 ? start.t1 : start.t0 + part * (start.t1 - start.t0),
-                                       {v.data(), size_of(model)},
+                                       {v.data(), static_cast<int>(v.size())},
                                        {start.p.data(), static_cast<int>(start.p.size())}};
     member::call<member::Mass>(model, given, product.data(), size_of(model));
     if (first.empty()) first = product;
