@@ -26,6 +26,8 @@ Integrator::Integrator(std::unique_ptr<detail::Engine> engine, Options options)
     : engine_(std::move(engine)), options_(std::make_shared<const Options>(std::move(options))) {
   if (options_->dense)
     throw InputError("an Integrator keeps only its last step; leave out Options::dense and use interpolate");
+  if (options_->progress)
+    throw InputError("an Integrator returns when you ask it to; leave out Options::progress and read t()");
   advance(0);
 }
 

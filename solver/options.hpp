@@ -68,6 +68,12 @@ struct Options {
   std::function<Action(const Row&)> observer{};
   /// The most that a solution may store. 0: a quarter of the machine's memory.
   std::size_t max_output_bytes = 0;
+  /// Is told the part done, of the interval or of an ensemble's members: 0 at first, and 1 once the solve has
+  /// ended in whatever way. It cancels the solve by returning `taut::stop`. Calls never overlap.
+  std::function<Action(double)> progress{};
 };
+
+/// For `Options::progress`: a bar on the standard error, if that is a terminal and the solve takes a while.
+std::function<Action(double)> progress_bar();
 
 }  // namespace taut

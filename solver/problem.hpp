@@ -34,7 +34,8 @@ template <class M>
 struct Problem {
   static_assert(
       requires(const M& m) { static_cast<int>(m.size); },
-      "a model needs `static constexpr int size = N;`, or a member `int size;`");
+      "a model needs `static constexpr int size = N;`, or a member `int size;`; a lambda takes "
+      "`(auto t, auto y, auto p, auto dy)`");
   static_assert(
       member::Has<M, member::Rhs> || FullyImplicit<M> || LaunchesKernels<M>,
       "a model needs `TAUT_FN void rhs(auto t, auto y, auto p, auto dy) const` (mind the const), or "

@@ -148,6 +148,8 @@ class Chunk {
     unpack(ends_, bytes_);
   }
 
+  int count() const { return batch_.count; }
+
   /// From `origin` to the end of the kernel, once finished.
   double seconds_since(cudaEvent_t origin) const {
     float milliseconds = 0;
@@ -218,7 +220,8 @@ int chunk_size(const Batch<Real>& host, Shape shape) {
 }  // namespace
 
 template <class Real>
-double solve_in_chunks(const Kernel& kernel, const Batch<Real>& host, ModelBytes models, Shape shape) {
+double solve_in_chunks(const Kernel& kernel, Gatherer<Real>& gathered, ModelBytes models, Shape shape) {
+  const Batch<Real>& host = gathered.batch;
   std::array<Lane, lane_count>& lane = lanes();
   cudaEvent_t origin = lane[0].origin.get();
   const std::ptrdiff_t size = chunk_size(host, shape);
@@ -230,12 +233,14 @@ double solve_in_chunks(const Kernel& kernel, const Batch<Real>& host, ModelBytes
     if (chunk) {
       chunk->finish();
       seconds = std::max(seconds, chunk->seconds_since(origin));
+      gathered.done(chunk->count());
       chunk.reset();
     }
     if (k >= chunks) continue;
     const std::ptrdiff_t first = static_cast<std::ptrdiff_t>(k) * size;
-    chunk.emplace(kernel, host, models, shape, first, static_cast<int>(std::min(size, host.count - first)),
-                  lane[k % lane_count]);
+    const auto count = static_cast<int>(std::min(size, host.count - first));
+    if (!gathered.wanted(static_cast<int>(first), count)) continue;
+    chunk.emplace(kernel, host, models, shape, first, count, lane[k % lane_count]);
     chunk->start(k == 0 ? origin : nullptr);
   }
   for (Lane& each : lane) {
@@ -244,7 +249,7 @@ double solve_in_chunks(const Kernel& kernel, const Batch<Real>& host, ModelBytes
   return seconds;
 }
 
-template double solve_in_chunks(const Kernel&, const Batch<float>&, ModelBytes, Shape);
-template double solve_in_chunks(const Kernel&, const Batch<double>&, ModelBytes, Shape);
+template double solve_in_chunks(const Kernel&, Gatherer<float>&, ModelBytes, Shape);
+template double solve_in_chunks(const Kernel&, Gatherer<double>&, ModelBytes, Shape);
 
 }  // namespace taut::detail

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <taut/gpu/runtime.hpp>
-#include <taut/solver/ensemble/batch.hpp>
+#include <taut/solver/ensemble/gatherer.hpp>
 
 #include <cstddef>
 
@@ -59,6 +59,6 @@ struct Shape {
 
 /// Solves a batch in host memory, in chunks whose copies overlap the kernels. Returns the kernels' seconds.
 template <class Real>
-double solve_in_chunks(const Kernel& kernel, const Batch<Real>& host, ModelBytes models, Shape shape);
+double solve_in_chunks(const Kernel& kernel, Gatherer<Real>& gathered, ModelBytes models, Shape shape);
 
 }  // namespace taut::detail

@@ -29,13 +29,17 @@ struct BatchSolver<Gpu> {
         models.push_back(to_device(*given));
         for (int m = 1; batch.own_models && m < batch.count; ++m) models.push_back(to_device(given[m]));
         gathered.solution.kernel_seconds =
-            solve_in_chunks(kernel_for<Real, Choice>(*given, method), batch, {models.data(), sizeof(M)},
+            solve_in_chunks(kernel_for<Real, Choice>(*given, method), gathered, {models.data(), sizeof(M)},
                             {facts.size, facts.outputs, gathered.last_row_is_t1()});
         return;
       }
     }
     if constexpr (!RunsInKernel<M> || static_size<M>() < 0 || static_size<M>() > max_team_size) {
-      for (int m = 0; m < batch.count; ++m) solve_alone<M>(batch, m, facts, options, method, device);
+      for (int m = 0; m < batch.count; ++m) {
+        if (!gathered.wanted(m, 1)) continue;
+        solve_alone<M>(batch, m, facts, options, method, device);
+        gathered.done(1);
+      }
     }
   }
 };

@@ -80,6 +80,14 @@ class Driver {
     return work_.y.data();
   }
 
+  /// Ends the solve where it stands, which becomes its last row.
+  template <class Sink>
+  TAUT_INLINE void cancel(Sink& sink) {
+    state();
+    if (time() != last_row_) report(sink, time());
+    status_ = Status::cancelled;
+  }
+
   /// Makes a step end at t, which lies ahead.
   TAUT_INLINE void halt_at(double t) { timeline_.halt = t; }
 

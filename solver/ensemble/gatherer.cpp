@@ -81,7 +81,7 @@ Batch<Real> Common<Real>::batch() const {
 template <class Real>
 Gatherer<Real>::Gatherer(const Facts& facts, const Start& start, const Options& options,
                          const Members<Real>& members, Method method)
-    : common_(facts, start, options), intervals_(members.intervals) {
+    : common_(facts, start, options), intervals_(members.intervals), progress_(options.progress) {
   if (members.count > static_cast<std::size_t>(std::numeric_limits<int>::max())) {
     throw InputError("an ensemble holds at most 2147483647 members; solve it in parts");
   }
@@ -115,6 +115,37 @@ Gatherer<Real>::Gatherer(const Facts& facts, const Start& start, const Options& 
   batch.reports = solution.reports_.data();
   batch.last_t = solution.last_t_.data();
   batch.last_y = {solution.last_y_.data(), facts.size};
+  done(0);
+}
+
+template <class Real>
+bool Gatherer<Real>::wanted(int first, int count) {
+  if (!cancelled_) return true;
+  const int size = common_.facts.size;
+  const std::ptrdiff_t width = std::ptrdiff_t{batch.max_rows} * (size + common_.facts.outputs);
+  std::fill_n(batch.rows + first * width, count * width, std::numeric_limits<Real>::quiet_NaN());
+  for (int m = first; m < first + count; ++m) {
+    batch.reports[m] = {Status::cancelled, 0, 0, -1};
+    batch.last_t[m] = schedule_of(batch, m).schedule.t0;
+    for (int i = 0; i < size; ++i) batch.last_y.of(m, size)[i] = batch.y0.of(m, size)[i];
+  }
+  done(count);
+  return false;
+}
+
+template <class Real>
+void Gatherer<Real>::done(int count) {
+  if (!progress_) return;
+  const std::lock_guard lock(progress_mutex_);
+  done_ += count;
+  const bool ended = done_ == batch.count;
+  if (cancelled_ && !ended) return;
+  try {
+    if (progress_(ended ? 1 : static_cast<double>(done_) / batch.count) == Action::stop) cancelled_ = true;
+  } catch (...) {
+    cancelled_ = true;  // The other threads would finish the ensemble before the exception got out.
+    throw;
+  }
 }
 
 template <class Real>

@@ -4,6 +4,9 @@
 #include <taut/solver/ensemble/ensemble.hpp>
 #include <taut/solver/run/job.hpp>
 
+#include <atomic>
+#include <functional>
+#include <mutex>
 #include <vector>
 
 namespace taut::detail {
@@ -43,6 +46,12 @@ class Gatherer {
   /// Whether the last time and state of a member that finished can be left unwritten.
   bool last_row_is_t1() const { return solution.last_row_is_t1_; }
 
+  /// Whether these members are still to be solved. Once `Options::progress` has said stop they are not, and
+  /// are marked as cancelled here. Any thread may call either.
+  bool wanted(int first, int count);
+  /// Tells `Options::progress` that so many more members have been solved.
+  void done(int count);
+
  private:
   void gather_lists(const Members<Real>& members, const Options& options);
 
@@ -52,6 +61,10 @@ class Gatherer {
   std::vector<Jump> own_jumps_;
   std::vector<long long> jump_starts_;
   std::vector<Interval> intervals_;
+  std::function<Action(double)> progress_;
+  std::mutex progress_mutex_;
+  int done_ = 0;
+  std::atomic<bool> cancelled_ = false;
 };
 
 void check_same_counts(const Facts& member, const Facts& problem, std::size_t m);

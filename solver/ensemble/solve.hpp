@@ -57,9 +57,12 @@ struct BatchSolver<Cpu> {
     const auto in_groups = [&](const auto& solve_member) {
       run_tasks((batch.count + group - 1) / group,
                 [&](int k) {
+                  const int count = std::min(group, batch.count - k * group);
+                  if (!gathered.wanted(k * group, count)) return;
                   std::vector<Real> p(static_cast<std::size_t>(batch.parameters));
-                  for (int m = k * group; m < batch.count && m - k * group < group; ++m)
-                    solve_member(m, View<Real>(p.data(), batch.parameters));
+                  for (int m = 0; m < count; ++m)
+                    solve_member(k * group + m, View<Real>(p.data(), batch.parameters));
+                  gathered.done(count);
                 },
                 true);
     };

@@ -14,6 +14,7 @@
 #include <stdlib.h>
 // NOLINTEND(modernize-deprecated-headers)
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <type_traits>
@@ -215,6 +216,25 @@ TAUT_FN auto hypot(A a, B b, C c) {
   return hypot(hypot(a, b), c);
 }
 
+// std::max, min and clamp take operands of one type, and a model's bounds are often literals.
+template <class A, class B>
+  requires(Operands<A, B> && !std::is_same_v<A, B>)
+TAUT_FN auto max(A a, B b) {
+  return fmax(a, b);
+}
+
+template <class A, class B>
+  requires(Operands<A, B> && !std::is_same_v<A, B>)
+TAUT_FN auto min(A a, B b) {
+  return fmin(a, b);
+}
+
+template <Active S, class A, class B>
+  requires(Number<A> || Number<B>)
+TAUT_FN S clamp(S x, A low, B high) {
+  return fmin(fmax(x, low), high);
+}
+
 template <Active S>
 TAUT_FN S ldexp(const S& x, int exponent) {
   return x * std::ldexp(1.0, exponent);
@@ -234,10 +254,11 @@ TAUT_FN S ldexp(const S& x, int exponent) {
 // Models ported from plain C++ say std::exp(y[0]), which argument-dependent lookup cannot reach.
 namespace std {  // NOLINT(cert-dcl58-cpp)
 using taut::ad::abs, taut::ad::acos, taut::ad::acosh, taut::ad::asin, taut::ad::asinh, taut::ad::atan,
-    taut::ad::atan2, taut::ad::atanh, taut::ad::cbrt, taut::ad::ceil, taut::ad::copysign, taut::ad::cos,
-    taut::ad::cosh, taut::ad::erf, taut::ad::erfc, taut::ad::exp, taut::ad::exp2, taut::ad::expm1,
-    taut::ad::fabs, taut::ad::floor, taut::ad::fma, taut::ad::fmax, taut::ad::fmin, taut::ad::fmod,
-    taut::ad::hypot, taut::ad::isfinite, taut::ad::isnan, taut::ad::lgamma, taut::ad::log, taut::ad::log10,
-    taut::ad::log1p, taut::ad::log2, taut::ad::pow, taut::ad::round, taut::ad::sin, taut::ad::sinh,
-    taut::ad::sqrt, taut::ad::tan, taut::ad::tanh, taut::ad::tgamma, taut::ad::trunc;
+    taut::ad::atan2, taut::ad::atanh, taut::ad::cbrt, taut::ad::ceil, taut::ad::clamp, taut::ad::copysign,
+    taut::ad::cos, taut::ad::cosh, taut::ad::erf, taut::ad::erfc, taut::ad::exp, taut::ad::exp2,
+    taut::ad::expm1, taut::ad::fabs, taut::ad::floor, taut::ad::fma, taut::ad::fmax, taut::ad::fmin,
+    taut::ad::fmod, taut::ad::hypot, taut::ad::isfinite, taut::ad::isnan, taut::ad::lgamma, taut::ad::log,
+    taut::ad::log10, taut::ad::log1p, taut::ad::log2, taut::ad::max, taut::ad::min, taut::ad::pow,
+    taut::ad::round, taut::ad::sin, taut::ad::sinh, taut::ad::sqrt, taut::ad::tan, taut::ad::tanh,
+    taut::ad::tgamma, taut::ad::trunc;
 }  // namespace std

@@ -39,6 +39,7 @@ class Engine {
 
   /// Goes on until the solve has ended, or is settled and has taken `steps` steps in all.
   virtual void advance(Sink& sink, long long steps) = 0;
+  virtual void cancel(Sink& sink) = 0;
   virtual void halt_at(double t) = 0;
   virtual Progress progress() const = 0;
   virtual const Stats& stats() const = 0;
@@ -74,6 +75,7 @@ class EngineOf final : public Engine {
     while (driver_.running() && (!driver_.settled() || stats().steps < steps)) driver_.tick(sink);
   }
 
+  void cancel(Sink& sink) override { driver_.cancel(sink); }
   void halt_at(double t) override { driver_.halt_at(t); }
   Progress progress() const override {
     return {driver_.status(), driver_.time(), driver_.next_step(), driver_.culprit_event(),

@@ -3,42 +3,18 @@
 
 #include <taut/linalg/host_space.hpp>
 #include <taut/solver/device.hpp>
+#include <taut/solver/model/mistakes.hpp>
 #include <taut/solver/newton/make_newton.hpp>
 #include <taut/solver/problem.hpp>
 #include <taut/solver/run/erased.hpp>
 #include <taut/solver/run/small_system.hpp>
 #include <taut/solver/run/trial_run.hpp>
 
-#include <array>
-
 namespace taut::detail {
-
-/// Which optional members an `M&` can be called with. One that lacks `const` would go unnoticed.
-template <class M>
-constexpr std::array<bool, 7> callable_members() {
-  using In = View<const double>;
-  using Out = View<double>;
-  constexpr bool mass = requires(M& m) { m.mass(0.0, In(), In(), Out()); };
-  constexpr bool mass_row = requires(M& m) { m.mass_row(0, 0.0, In(), In()); };
-  constexpr bool initial = requires(M& m) { m.initial(In(), Out()); };
-  constexpr bool initial_row = requires(M& m) { m.initial_row(0, In()); };
-  constexpr bool on_event = requires(M& m) { m.on_event(0, 0.0, Out(), Out()); };
-  constexpr bool on_jump = requires(M& m) { m.on_jump(0, 0.0, Out(), Out()); };
-  constexpr bool direction = requires(M& m) { m.direction(0); };
-  return {mass, mass_row, initial, initial_row, on_event, on_jump, direction};
-}
 
 template <class M>
 Facts facts_of(const M& model) {
-  static_assert(
-      callable_members<M>() == callable_members<const M>(),
-      "`mass`, `initial`, `on_event`, `on_jump` and `direction` must be const members: add `const`");
-  static_assert(member::Has<M, member::Event> == (static_events<M>() != 0),
-                "events need both a count, `static constexpr int events = N;`, and "
-                "`TAUT_FN void event(auto t, auto y, auto p, auto g) const`");
-  static_assert(member::Has<M, member::Output> == (static_outputs<M>() != 0),
-                "outputs need both a count, `static constexpr int outputs = N;`, and "
-                "`TAUT_FN void output(auto t, auto y, auto p, auto out) const`");
+  check_signatures<M>();
   return {size_of(model),
           events_of(model),
           outputs_of(model),

@@ -25,6 +25,13 @@ std::size_t usable_memory() {
 
 double gigabytes(std::size_t bytes) { return static_cast<double>(bytes) * 1e-9; }
 
+/// Below 1, which is kept for the end.
+double part_done(const Engine& engine) {
+  const Schedule& schedule = engine.job.schedule;
+  const double t = engine.progress().t;
+  return t == schedule.t0 ? 0 : std::min((t - schedule.t0) / (schedule.t1 - schedule.t0), 1 - 1e-16);
+}
+
 }  // namespace
 
 std::size_t output_limit(const Options& options) {
@@ -146,13 +153,19 @@ Solution run(Engine& engine, const Options& options) {
   Solution solution;
   Recorder recorder(engine.job, options, solution);
   // Only events and interpolants can fill the memory without a row to cancel the solve.
-  const long long stride =
-      options.dense || engine.job.facts.events > 0 ? 1 : std::numeric_limits<long long>::max() / 2;
+  const bool stepwise = options.dense || engine.job.facts.events > 0 || options.progress;
+  const long long stride = stepwise ? 1 : std::numeric_limits<long long>::max() / 2;
   do {
+    if (options.progress && options.progress(part_done(engine)) == Action::stop) {
+      engine.advance(recorder, 0);  // The start must be consistent before it is reported.
+      if (engine.progress().status == Status::running) engine.cancel(recorder);
+      break;
+    }
     const long long steps = engine.stats().steps;
     engine.advance(recorder, steps + stride);
     if (options.dense && engine.stats().steps > steps) recorder.keep_step(engine);
   } while (engine.progress().status == Status::running && !recorder.full());
+  if (options.progress) options.progress(1);
   if (options.dense) recorder.keep_end(engine);
   if (!recorder.conclude(engine)) throw recorder.failure(engine, std::move(solution));
   return solution;

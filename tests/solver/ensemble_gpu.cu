@@ -30,6 +30,8 @@ __global__ void users_kernel(double* results) {
 
 TEST_CASE("one bad member harms no other") { one_bad_member(taut::gpu); }
 
+TEST_CASE("progress can cancel between chunks") { cancelled_early(taut::gpu, 600'001); }
+
 TEST_CASE("a thread solves each small member, in double and in float") {
   robertson<double>(taut::bdf, taut::gpu, 77);
   robertson<double>(taut::radau5, taut::gpu, 77);

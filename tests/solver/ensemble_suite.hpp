@@ -100,6 +100,26 @@ void one_bad_member(D device) {
   CHECK(differing == 4);
 }
 
+template <class D>
+void cancelled_early(D device, std::size_t count) {
+  const taut::Ensemble ensemble(taut::Problem(Square{}, {1.0}, {0, 2}, {-1, 0}), count);
+  std::vector<double> seen;
+  const auto watch = [&](double done) {
+    seen.push_back(done);
+    return done > 0.1 ? taut::stop : taut::resume;
+  };
+  const auto r = taut::solve(ensemble, {.progress = watch}, device);
+  CHECK((seen.front() == 0 && std::ranges::is_sorted(seen) && seen.back() == 1));
+  std::size_t solved = 0;
+  std::size_t cancelled = 0;
+  for (std::size_t m = 0; m < count; ++m) {
+    solved += r.status(m) == taut::Status::finished && r.y(m, 0, 0) == near(1.0 / 3);
+    cancelled += r.status(m) == taut::Status::cancelled && std::isnan(r.y(m, 0, 0)) && r.last_t(m) == 0 &&
+                 r.last_y(m, 0) == 1;
+  }
+  CHECK((solved > count / 10 && cancelled > 0 && solved + cancelled == count));
+}
+
 template <class Real, class Choice, class D>
 void robertson(Choice method, D device, std::size_t count) {
   const double rtol = sizeof(Real) == 4 ? 1e-4 : 1e-6;

@@ -4,6 +4,10 @@ using namespace ensembles;
 
 TEST_CASE("one bad member harms no other") { one_bad_member(taut::cpu); }
 
+TEST_CASE("progress can cancel, which keeps the members that were solved") {
+  cancelled_early(taut::cpu, 5001);
+}
+
 TEST_CASE("an ensemble solves in double and in float") {
   robertson<double>(taut::bdf, taut::cpu, 20);
   robertson<double>(taut::Method::esdirk4, taut::cpu, 20);

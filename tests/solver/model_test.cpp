@@ -144,6 +144,13 @@ TEST_CASE("each function's derivative agrees with a difference") {
   }
 }
 
+TEST_CASE("std::max, min and clamp take a literal beside a model's scalar") {
+  const taut::ad::Dual<double> x(2, 3);
+  CHECK((std::max(x, 1.0).slope == 3 && std::max(5.0, x).real == 5 && std::max(5.0, x).slope == 0));
+  CHECK((std::min(x, 1.0).real == 1 && std::min(5.0, x).slope == 3));
+  CHECK((std::clamp(x, 0.0, 1.0).real == 1 && std::clamp(x, 0.0, 4.0).slope == 3));
+}
+
 TEST_CASE("curves pass through their points, hold beyond them, and keep monotone data monotone") {
   std::mt19937 random(2);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
   std::lognormal_distribution<double> gap(0, 2);

@@ -107,6 +107,32 @@ TEST_CASE("an observer sees each row, can cancel, and lets memory stay level") {
   }
 }
 
+TEST_CASE("progress rises from 0 to 1, changes nothing, and can cancel between saved times") {
+  FOR_EACH_WAY(way, decay) {
+    std::vector<double> seen;
+    double limit = 2;
+    const auto watch = [&](double done) {
+      seen.push_back(done);
+      return done >= limit ? taut::stop : taut::resume;
+    };
+    const taut::Options options{.save_at = {0.1, decay.t1}, .progress = watch};
+    const auto whole = way.solve(options);
+    CHECK(ways::last(whole) == ways::last(way.solve({.save_at = options.save_at})));
+    CHECK(seen.size() == static_cast<std::size_t>(whole.stats.steps) + 1);
+    CHECK((seen.front() == 0 && std::ranges::is_sorted(seen) && seen.back() == 1));
+
+    limit = 0.3;
+    const auto part = way.solve(options);
+    CHECK(part.status == taut::Status::cancelled);
+    REQUIRE(part.t.size() == 2);
+    CHECK(part.t[1] == doctest::Approx(seen[seen.size() - 2] * decay.t1));
+    CHECK(way.right(ways::last(part), std::exp(-part.t[1])));
+    limit = 0;
+    CHECK(way.solve(options).t == std::vector{0.0});
+    CHECK(way.solve({.progress = watch}).t == std::vector{0.0});
+  }
+}
+
 TEST_CASE("output that would not fit is stopped with advice") {
   FOR_EACH_WAY(way, decay) {
     const auto error = way.failure({.max_step = 1e-3, .max_output_bytes = 1600});
