@@ -36,6 +36,7 @@ endif()
 find_package(fmt REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(LAPACK REQUIRED)
+find_path(LAPACK_INCLUDE_DIR lapack.h PATH_SUFFIXES openblas REQUIRED)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 find_package(KLU REQUIRED)
 
@@ -55,6 +56,7 @@ endforeach()
 add_library(taut_core)
 set_target_properties(taut_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(taut_core PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
+target_include_directories(taut_core SYSTEM PRIVATE ${LAPACK_INCLUDE_DIR})
 target_compile_features(taut_core PUBLIC cxx_std_20)
 # Without errno, the compiler can share one exp() among the columns of a Jacobian.
 target_compile_options(taut_core PUBLIC
