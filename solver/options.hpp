@@ -42,6 +42,32 @@ enum class Keep {
   last_row,  ///< so that memory does not grow with the run
 };
 
+/// Some indices, or `taut::all`.
+class Selection {
+ public:
+  struct All {};
+
+  Selection() = default;
+  Selection(All /*all*/) : all_(true) {}
+  Selection(std::vector<int> indices) : indices_(std::move(indices)) {}
+  Selection(std::initializer_list<int> indices) : indices_(indices) {}
+
+  bool is_all() const { return all_; }
+  const std::vector<int>& list() const { return indices_; }
+
+ private:
+  std::vector<int> indices_;
+  bool all_ = false;
+};
+
+inline constexpr Selection::All all;
+
+/// What `sensitivities` differentiates by.
+struct Variables {
+  Selection parameters = all;
+  Selection initial{};  ///< components of y0
+};
+
 struct Options {
   double rtol = 1e-6;
   Tolerance atol = 1e-10;
@@ -71,6 +97,9 @@ struct Options {
   /// Is told the part done, of the interval or of an ensemble's members: 0 at first, and 1 once the solve has
   /// ended in whatever way. It cancels the solve by returning `taut::stop`. Calls never overlap.
   std::function<Action(double)> progress{};
+  Variables by{};
+  /// The most that `gradient` keeps of the forward solution.
+  std::size_t checkpoint_bytes = std::size_t{1} << 30U;
 };
 
 /// For `Options::progress`: a bar on the standard error, if that is a terminal and the solve takes a while.

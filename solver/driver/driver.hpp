@@ -8,6 +8,7 @@
 #pragma once
 
 #include <taut/solver/driver/consistency.hpp>
+#include <taut/solver/driver/event_slope.hpp>
 #include <taut/solver/driver/event_watch.hpp>
 #include <taut/solver/driver/step_control.hpp>
 
@@ -26,6 +27,7 @@ class Driver {
   using Equations = typename Sys::Equations;
   static constexpr bool may_be_implicit = Equations::may_be_implicit && Stepper::implicit;
   static constexpr bool may_have_events = Equations::may_have_events;
+  static constexpr bool may_have_tangents = may_have_events && MayHaveTangents<Equations>;
 
  public:
   Sys system;
@@ -221,9 +223,15 @@ class Driver {
       if (make_consistent(at) == Status::running) watch_.tolerate(sampler(at));
       control_.stepper.forget_factors();
     }
+    if constexpr (may_have_tangents) {
+      aligned_ = running() && system.equations.has_tangents();
+      if (aligned_)
+        slope_before_event(system, control_.stepper, timeline_.clock, found.theta, span_.h, work_);
+    }
     interpolate(found.theta, work_.y.data());
     const bool changed = running() && fire(sink, t, timeline_.clock.at(found.theta * span_.h));
-    if (running() && !changed) return true;
+    // Tangents jump wherever f does, also if no handler changed anything.
+    if (running() && !changed && !(may_have_tangents && aligned_)) return true;
     restart_at(found.theta, t);
     if (status_ == Status::stopped_by_event) report_end(sink);
     return false;
@@ -235,7 +243,12 @@ class Driver {
     Real* y = work_.y.data();
     const bool may_change = system.equations.has_on_event();
     const std::uint64_t before = may_change ? system.fingerprint(y) : 0;
+    [[maybe_unused]] int count = 0;
     for (auto fired = watch_.next_fired(-1); fired.index >= 0; fired = watch_.next_fired(fired.index)) {
+      if constexpr (may_have_tangents) {
+        // An event that a jump or a reset sets off moves with its cause.
+        if (aligned_ && phase_ == Phase::stepping) align(fired.index, model_time, count++ == 0);
+      }
       sink.event(t, fired.index, fired.direction, y);
       if (system.equations.on_event(fired.index, model_time, y) == Action::stop)
         status_ = Status::stopped_by_event;
@@ -244,6 +257,14 @@ class Driver {
     if (changed && running() && zeno_.accumulates(t, std::abs(timeline_.schedule.t1 - t)))
       status_ = Status::events_accumulate;
     return changed;
+  }
+
+  /// Makes the tangents follow event k. One that fires beside another is followed unless that one's handler
+  /// has moved it.
+  TAUT_INLINE void align(int k, Real t, bool first) {
+    if (!first && make_consistent(t) != Status::running) return;
+    const Real reach = first ? std::numeric_limits<Real>::infinity() : Real(1e-3) * std::abs(span_.h);
+    system.equations.align_with_event(k, t, work_.y.data(), work_.yp.data(), reach);
   }
 
   /// Moves to the end of a step that held.
@@ -311,6 +332,14 @@ class Driver {
       }
     }
     if (!running() || changed || timeline_.jump_due()) return;
+    if constexpr (may_have_tangents) {
+      if (aligned_) {
+        aligned_ = false;
+        system.equations.align_with_time(work_.y.data(), work_.yp.data());
+        status_ = make_consistent(at);
+        if (!running()) return;
+      }
+    }
     phase_ = Phase::settled;
     drift_ = quiet_time_ = 0;
     report_now(sink);
@@ -395,6 +424,7 @@ class Driver {
   Status status_ = Status::running;
   Phase phase_ = Phase::unsettled;
   bool begun_ = false;
+  bool aligned_ = false;  // tangents are taken at an event's time, which moves, and not at a fixed one
 };
 
 }  // namespace taut

@@ -20,7 +20,7 @@ inline constexpr Action stop = Action::stop;
 
 namespace member {
 
-/// What a member is called with. `y` is the vector that `mass` multiplies, and only `residual` reads `yp`.
+/// What a member is called with. `y` is the vector that `mass` multiplies, and `yp` the one that `vjp` does.
 template <class S, class Y, class P, class Yp = Y>
 struct Arguments {
   using Value = S;
@@ -50,6 +50,8 @@ TAUT_MEMBER(Residual, residual, residual_row, a.t, a.y, a.yp, a.p)
 TAUT_MEMBER(Event, event, event_row, a.t, a.y, a.p)
 TAUT_MEMBER(Output, output, output_row, a.t, a.y, a.p)
 TAUT_MEMBER(Initial, initial, initial_row, a.p)
+TAUT_MEMBER(Integrand, integrand, integrand_row, a.t, a.y, a.p)
+TAUT_MEMBER(Vjp, vjp, vjp_row, a.t, a.y, a.p, a.yp)
 #undef TAUT_MEMBER
 
 template <class S>
@@ -145,6 +147,7 @@ concept Model = requires(const M& model) { static_cast<int>(model.size); } &&
 TAUT_COUNT(size, size_of, static_size)
 TAUT_COUNT(events, events_of, static_events)
 TAUT_COUNT(outputs, outputs_of, static_outputs)
+TAUT_COUNT(integrals, integrals_of, static_integrals)
 TAUT_COUNT(scratch, scratch_of, static_scratch)
 TAUT_COUNT(jacobian_scratch, jacobian_scratch_of, static_jacobian_scratch)
 #undef TAUT_COUNT

@@ -48,6 +48,8 @@ class SparseJacobian {
   }
 
   const CsrMatrix<double, S>& matrix() const { return matrix_; }
+  /// The values of J or of M, on the pattern of `matrix`.
+  const double* values(Part part) const { return (part == Part::mass ? mass_ : jacobian_).values(); }
 
  private:
   static constexpr int max_pause = 7;

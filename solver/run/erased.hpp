@@ -2,6 +2,7 @@
 // over a vector costs little, and their integrators are then compiled once, into the library.
 #pragma once
 
+#include <taut/solver/driver/event_slope.hpp>
 #include <taut/solver/model/equations.hpp>
 #include <taut/solver/newton/newton_system.hpp>
 #include <taut/solver/run/engine.hpp>
@@ -33,9 +34,13 @@ class AnyEquations {
   virtual void initial(double* y) = 0;
   virtual Action on_event(int k, double t, double* y) = 0;
   virtual void on_jump(int k, double t, double* y) = 0;
+
+  /// These two are of `TangentEquations`.
+  virtual void align_with_event(int k, double t, double* y, const double* yp, double reach) = 0;
+  virtual void align_with_time(double* y, const double* yp) = 0;
 };
 
-template <Space S, class M>
+template <Space S, class M, class Typed = Equations<double, S, M, View<double>>>
 class EquationsOf final : public AnyEquations<S> {
  public:
   EquationsOf(const S& space, const M& model, View<double> p) : typed_(space, model, p) {}
@@ -68,8 +73,16 @@ class EquationsOf final : public AnyEquations<S> {
   Action on_event(int k, double t, double* y) override { return typed_.on_event(k, t, y); }
   void on_jump(int k, double t, double* y) override { typed_.on_jump(k, t, y); }
 
+  void align_with_event([[maybe_unused]] int k, [[maybe_unused]] double t, [[maybe_unused]] double* y,
+                        [[maybe_unused]] const double* yp, [[maybe_unused]] double reach) override {
+    if constexpr (MayHaveTangents<Typed>) typed_.align_with_event(k, t, y, yp, reach);
+  }
+  void align_with_time([[maybe_unused]] double* y, [[maybe_unused]] const double* yp) override {
+    if constexpr (MayHaveTangents<Typed>) typed_.align_with_time(y, yp);
+  }
+
  private:
-  Equations<double, S, M, View<double>> typed_;
+  Typed typed_;
 };
 
 /// The engine of `job.method`. `newton` is null for an explicit one. Compiled for the host and for CUDA.

@@ -50,6 +50,7 @@ class ErasedEquations {
   bool implicit() const { return facts_.has_mass || facts_.fully_implicit; }
   bool fully_implicit() const { return facts_.fully_implicit; }
   bool has_indices() const { return facts_.has_indices; }
+  bool has_tangents() const { return facts_.has_tangents; }
   S event_space() const {
     if constexpr (Distributed<S>) return space.of_events();
     return space.resized(facts_.events);
@@ -74,6 +75,8 @@ class ErasedEquations {
   TAUT_FORWARD(initial)
   TAUT_FORWARD(on_event)
   TAUT_FORWARD(on_jump)
+  TAUT_FORWARD(align_with_event)
+  TAUT_FORWARD(align_with_time)
 #undef TAUT_FORWARD
 
  private:

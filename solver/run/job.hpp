@@ -24,8 +24,9 @@ struct Facts {
   bool has_indices;
   bool differentiable;
   bool small;
-  bool in_kernel = false;    ///< a member of an ensemble on the GPU
-  bool mass_varies = false;  ///< with time
+  bool in_kernel = false;     ///< a member of an ensemble on the GPU
+  bool mass_varies = false;   ///< with time
+  bool has_tangents = false;  ///< the state holds derivatives too
 };
 
 /// One problem, apart from its model.

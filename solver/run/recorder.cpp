@@ -149,25 +149,29 @@ SolveError Recorder::failure(Engine& engine, Solution partial) const {
   return {message, progress.t, std::move(partial)};
 }
 
-Solution run(Engine& engine, const Options& options) {
-  Solution solution;
-  Recorder recorder(engine.job, options, solution);
+void Recorder::follow(Engine& engine, Sink& sink) {
   // Only events and interpolants can fill the memory without a row to cancel the solve.
-  const bool stepwise = options.dense || engine.job.facts.events > 0 || options.progress;
+  const bool stepwise = options_.dense || engine.job.facts.events > 0 || options_.progress;
   const long long stride = stepwise ? 1 : std::numeric_limits<long long>::max() / 2;
   do {
-    if (options.progress && options.progress(part_done(engine)) == Action::stop) {
-      engine.advance(recorder, 0);  // The start must be consistent before it is reported.
-      if (engine.progress().status == Status::running) engine.cancel(recorder);
+    if (options_.progress && options_.progress(part_done(engine)) == Action::stop) {
+      engine.advance(sink, 0);  // The start must be consistent before it is reported.
+      if (engine.progress().status == Status::running) engine.cancel(sink);
       break;
     }
     const long long steps = engine.stats().steps;
-    engine.advance(recorder, steps + stride);
-    if (options.dense && engine.stats().steps > steps) recorder.keep_step(engine);
-  } while (engine.progress().status == Status::running && !recorder.full());
-  if (options.progress) options.progress(1);
-  if (options.dense) recorder.keep_end(engine);
-  if (!recorder.conclude(engine)) throw recorder.failure(engine, std::move(solution));
+    engine.advance(sink, steps + stride);
+    if (options_.dense && engine.stats().steps > steps) keep_step(engine);
+  } while (engine.progress().status == Status::running && !full());
+  if (options_.progress) options_.progress(1);
+  if (options_.dense) keep_end(engine);
+  if (!conclude(engine)) throw failure(engine, std::move(solution_));
+}
+
+Solution run(Engine& engine, const Options& options) {
+  Solution solution;
+  Recorder recorder(engine.job, options, solution);
+  recorder.follow(engine, recorder);
   return solution;
 }
 

@@ -16,6 +16,10 @@ class Recorder final : public Sink {
   void event(double t, int index, int direction, const double* y) override;
   void jump(double t, int index, const double* y) override;
 
+  /// Runs the engine to its end, reporting to `sink`, which is this recorder or hands on to it. Throws a
+  /// SolveError if it fails.
+  void follow(Engine& engine, Sink& sink);
+
   /// Keeps the interpolant of the engine's last step, and its present state.
   void keep_step(Engine& engine);
   void keep_end(Engine& engine);
@@ -24,10 +28,10 @@ class Recorder final : public Sink {
   bool conclude(const Engine& engine);
   SolveError failure(Engine& engine, Solution partial) const;
   bool full() const { return full_; }
-
- private:
   /// Counts more stored numbers. False once they pass the limit.
   bool admit(std::size_t numbers);
+
+ private:
   void append(Solution::Rows& rows, const double* values) const;
   void record(std::vector<Event>& list, double t, int index, int direction, const double* y);
 
