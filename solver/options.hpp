@@ -42,15 +42,18 @@ enum class Keep {
   last_row,  ///< so that memory does not grow with the run
 };
 
-/// Some indices, or `taut::all`.
+/// Some indices, or all that there are.
 class Selection {
  public:
-  struct All {};
-
   Selection() = default;
-  Selection(All /*all*/) : all_(true) {}
   Selection(std::vector<int> indices) : indices_(std::move(indices)) {}
   Selection(std::initializer_list<int> indices) : indices_(indices) {}
+
+  static Selection all() {
+    Selection selection;
+    selection.all_ = true;
+    return selection;
+  }
 
   bool is_all() const { return all_; }
   const std::vector<int>& list() const { return indices_; }
@@ -60,11 +63,9 @@ class Selection {
   bool all_ = false;
 };
 
-inline constexpr Selection::All all;
-
 /// What `sensitivities` differentiates by.
 struct Variables {
-  Selection parameters = all;
+  Selection parameters = Selection::all();
   Selection initial{};  ///< components of y0
 };
 
