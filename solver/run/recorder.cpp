@@ -48,8 +48,8 @@ void check_output_fits(std::size_t bytes, const Options& options) {
                   gigabytes(bytes), gigabytes(output_limit(options))));
 }
 
-Recorder::Recorder(const Job& job, const Options& options, Solution& solution)
-    : job_(job), options_(options), solution_(solution), limit_(output_limit(options)) {
+Recorder::Recorder(const Job& job, const Options& options, Solution& solution, Company* company)
+    : job_(job), options_(options), solution_(solution), company_(company), limit_(output_limit(options)) {
   solution.method = job.method;
   solution.samples_.width = static_cast<std::size_t>(job.facts.size);
   solution.states_.width = options.keep == Keep::outputs ? 0 : solution.samples_.width;
@@ -65,7 +65,7 @@ Recorder::Recorder(const Job& job, const Options& options, Solution& solution)
 
 bool Recorder::admit(std::size_t numbers) {
   bytes_ += numbers * sizeof(double);
-  full_ = full_ || bytes_ > limit_;
+  full_ = full_ || on_any_process(bytes_ > limit_);
   return !full_;
 }
 
@@ -145,13 +145,13 @@ SolveError Recorder::failure(Engine& engine, Solution partial) const {
                 "the output outgrew the limit of {:.3g} GB at t = {}; list the times that you need in "
                 "save_at, stream them to an observer with Keep::last_row, or raise Options::max_output_bytes",
                 gigabytes(limit_), progress.t)
-          : explain(engine);
+          : (company_ != nullptr ? company_->explain(engine) : explain(engine));
   return {message, progress.t, std::move(partial)};
 }
 
 void Recorder::follow(Engine& engine, Sink& sink) {
   // Only events and interpolants can fill the memory without a row to cancel the solve.
-  const bool stepwise = options_.dense || engine.job.facts.events > 0 || options_.progress;
+  const bool stepwise = options_.dense || on_any_process(engine.job.facts.events > 0) || options_.progress;
   const long long stride = stepwise ? 1 : std::numeric_limits<long long>::max() / 2;
   do {
     if (options_.progress && options_.progress(part_done(engine)) == Action::stop) {

@@ -7,10 +7,18 @@
 
 namespace taut::detail {
 
+/// The processes that share a solve, each of which records its own components.
+class Company {
+ public:
+  virtual ~Company() = default;
+  virtual bool any(bool mine) = 0;
+  virtual std::string explain(Engine& engine) = 0;
+};
+
 /// Stores what a driver reports as the options ask, within the memory that they allow.
 class Recorder final : public Sink {
  public:
-  Recorder(const Job& job, const Options& options, Solution& solution);
+  Recorder(const Job& job, const Options& options, Solution& solution, Company* company = nullptr);
 
   bool row(double t, const double* y, const double* out) override;
   void event(double t, int index, int direction, const double* y) override;
@@ -32,12 +40,14 @@ class Recorder final : public Sink {
   bool admit(std::size_t numbers);
 
  private:
+  bool on_any_process(bool here) const { return company_ != nullptr ? company_->any(here) : here; }
   void append(Solution::Rows& rows, const double* values) const;
   void record(std::vector<Event>& list, double t, int index, int direction, const double* y);
 
   const Job& job_;
   const Options& options_;
   Solution& solution_;
+  Company* company_;
   std::vector<double> shown_;  // a state that is observed but not kept
   std::size_t bytes_ = 0;
   std::size_t limit_;
