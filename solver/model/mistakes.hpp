@@ -14,6 +14,7 @@ struct AnyArgument {
   double& operator[](std::ptrdiff_t) const;
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 // Whether a member of this name, const or not, takes these arguments. A model may well have a helper named
 // `mass` or `initial`, but hardly one that returns nothing.
 #define TAUT_TAKES(Name, name, result)                        \
@@ -62,6 +63,7 @@ constexpr void check_signatures() {
                   "write `TAUT_FN void on_jump(int k, auto t, auto y, auto p) const` (mind the const)");
   }
 #undef TAUT_MEANT
+  // NOLINTEND(bugprone-macro-parentheses)
   if constexpr (!HasDirections<M>) {
     constexpr bool meant = requires(M& model) { model.direction(0); };
     static_assert(!meant, "write `TAUT_FN int direction(int k) const` (mind the const)");
