@@ -26,7 +26,7 @@ void write_file(const std::filesystem::path& path, const std::function<void(std:
 void write_rows(const std::filesystem::path& path, const Rows& rows);
 
 void plot_series(const std::filesystem::path& path, const std::string& title, const Rows& rows);
-/// The last row, with a panel for each species.
+/// A panel for each species, at the last saved time by which it has not died away.
 void plot_fields(const std::filesystem::path& path, const std::string& title, const Rows& rows, int points);
 
 }  // namespace cli
