@@ -79,7 +79,8 @@ void add_sweep_options(CLI::App& command, cli::Request& request) {
       ->type_name("FILE")
       ->check(ends_in({".csv"}));
   command.footer(
-      "There is a row for each member and saved time, with the member's parameters and status.\n\n"
+      "There is a row for each member and saved time, with the member's parameters and status.\n"
+      "Ctrl-C ends the sweep early and keeps the members that were solved.\n\n"
       "Example:\n"
       "  taut sweep robertson --range k1=0.02:0.08:100 --range k2=5e3:2e4:100:log --end 1e5 -o sweep.csv");
 }

@@ -3,7 +3,7 @@
 
 #include <taut/linalg/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <sstream>
@@ -54,6 +54,78 @@ std::vector<std::string> lines_of(const std::string& file) {
   return lines;
 }
 
+std::string lowered(std::string text) {
+  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return text;
+}
+
+struct Line {
+  std::size_t number;
+  std::vector<std::string> cells;
+
+  std::string cell(std::size_t column) const { return column < cells.size() ? cells[column] : ""; }
+};
+
+struct Sheet {
+  char separator;
+  Line heading;
+  std::size_t width = heading.cells.size();
+  std::vector<Line> rows{};
+};
+
+char separator_of(const std::string& heading) {
+  for (const char separator : {';', ',', '\t'}) {
+    if (heading.find(separator) != std::string::npos) return separator;
+  }
+  return ',';
+}
+
+/// The heading is the first line that names a parameter. Titles above it are left out.
+Sheet sheet_of(const std::string& file, const taut::problems::Description& about) {
+  const std::vector<std::string> lines = lines_of(file);
+  const auto is_parameter = [&](const std::string& cell) {
+    return std::ranges::count(about.parameters, lowered(cell)) > 0;
+  };
+  for (std::size_t k = 0; k < lines.size(); ++k) {
+    const char separator = separator_of(lines[k]);
+    Sheet sheet{separator, {k + 1, cells_of(lines[k], separator)}};
+    if (std::ranges::none_of(sheet.heading.cells, is_parameter)) continue;
+    while (++k < lines.size()) {
+      Line row{k + 1, cells_of(lines[k], separator)};
+      sheet.width = std::max(sheet.width, row.cells.size());
+      if (!row.cells.empty()) sheet.rows.push_back(std::move(row));
+    }
+    if (!sheet.rows.empty()) return sheet;
+  }
+  throw InputError(
+      fmt::format("{} has no members; give a heading with some of {}, then a row for each member", file,
+                  fmt::join(about.parameters, ", ")));
+}
+
+bool is_numeric(const std::string& cell) {
+  return cell.find_first_of("0123456789") != std::string::npos &&
+         cell.find_first_not_of("+-.,eE0123456789") == std::string::npos;
+}
+
+/// Like 1.234 or 10,000, whose mark may be a decimal one or may set off the thousands.
+bool is_ambiguous(const std::string& cell) {
+  const std::size_t mark = cell.find_first_of(".,");
+  return mark != std::string::npos && cell.size() - mark == 4 && cell.find_first_of("123456789") < mark &&
+         cell.find_first_of("eE") == std::string::npos;
+}
+
+/// As the first number that leaves no doubt has it, or else as the separator suggests.
+char decimal_mark(const Sheet& sheet) {
+  if (sheet.separator == ',') return '.';
+  for (const Line& row : sheet.rows) {
+    for (const std::string& cell : row.cells) {
+      const std::size_t mark = cell.find_last_of(".,");
+      if (mark != std::string::npos && is_numeric(cell) && !is_ambiguous(cell)) return cell[mark];
+    }
+  }
+  return sheet.separator == ';' ? ',' : '.';
+}
+
 std::vector<double> range_values(const std::string& range, std::string_view bounds) {
   const std::vector<std::string> parts = cells_of(bounds, ':');
   const bool logarithmic = parts.size() == 4 && parts[3] == "log";
@@ -76,36 +148,42 @@ std::vector<double> range_values(const std::string& range, std::string_view boun
 
 }  // namespace
 
-Members read_members(const std::string& file) {
-  const std::vector<std::string> lines = lines_of(file);
-  const auto holds = [&](char letter) {
-    return std::ranges::any_of(lines,
-                               [&](const auto& line) { return line.find(letter) != std::string::npos; });
-  };
-  const char separator = holds(';') ? ';' : ',';
+Members read_members(const std::string& file, const taut::problems::Description& about) {
+  const Sheet sheet = sheet_of(file, about);
+  const char mark = decimal_mark(sheet);
   Members members{{}, {0}};
-  for (std::size_t row = 0; row < lines.size(); ++row) {
-    std::vector<std::string> cells = cells_of(lines[row], separator);
-    if (cells.empty()) continue;
-    if (members.names.empty()) {
-      members = {cells, {cells.size()}};
+  std::vector<std::size_t> columns;
+  for (std::size_t column = 0; column < sheet.width; ++column) {
+    const std::string name = lowered(sheet.heading.cell(column));
+    if (std::ranges::count(about.parameters, name) > 0) {
+      members.names.push_back(name);
+      columns.push_back(column);
       continue;
     }
-    if (cells.size() > members.names.size()) {
-      throw InputError(fmt::format("{}, row {}, column {}: this column has no name in the heading", file,
-                                   row + 1, cells.size()));
-    }
-    cells.resize(members.names.size());
-    for (std::size_t column = 0; column < cells.size(); ++column) {
-      if (separator == ';') std::ranges::replace(cells[column], ',', '.');
-      members.values.values.push_back(parse_number(
-          cells[column],
-          fmt::format("{}, row {}, column {} ({})", file, row + 1, column + 1, members.names[column])));
+    // Remarks may be passed over, but numbers under another name are most likely a mistyped parameter.
+    const auto numbered =
+        std::ranges::find_if(sheet.rows, [&](const Line& row) { return is_numeric(row.cell(column)); });
+    if (numbered == sheet.rows.end()) continue;
+    throw InputError(fmt::format(
+        "{}, row {}, column {}: {}; name this column one of {}, or remove it", file, numbered->number,
+        column + 1, name.empty() ? "the heading has no name for it" : "'" + name + "' is no parameter",
+        fmt::join(about.parameters, ", ")));
+  }
+  members.values.width = columns.size();
+  for (const Line& row : sheet.rows) {
+    for (std::size_t j = 0; j < columns.size(); ++j) {
+      std::string cell = row.cell(columns[j]);
+      const auto where =
+          fmt::format("{}, row {}, column {} ({})", file, row.number, columns[j] + 1, members.names[j]);
+      if (is_ambiguous(cell) && cell.find(mark) == std::string::npos) {
+        throw InputError(
+            fmt::format("{}: '{}' is unclear; use '{}' as the decimal mark, and no thousands separators",
+                        where, cell, mark));
+      }
+      std::ranges::replace(cell, ',', '.');
+      members.values.values.push_back(parse_number(cell, where));
     }
   }
-  if (members.values.values.empty())
-    throw InputError(
-        fmt::format("{} has no members; give a heading of parameter names, then a row for each", file));
   return members;
 }
 

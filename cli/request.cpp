@@ -7,7 +7,9 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
 #include <charconv>
+#include <csignal>
 
 namespace cli {
 
@@ -29,6 +31,18 @@ std::size_t parameter_index(const taut::problems::Description& about, std::strin
   if (about.parameters.empty()) throw InputError(fmt::format("{} has no parameters", about.name));
   throw InputError(fmt::format("{} has no parameter named '{}'; choose from {}", about.name, name,
                                fmt::join(about.parameters, ", ")));
+}
+
+std::function<taut::Action(double)> watch_progress() {
+  static std::atomic<bool> stop_requested = false;
+  std::signal(SIGINT, [](int) {
+    stop_requested = true;
+    std::signal(SIGINT, SIG_DFL);  // A second one does not wait.
+  });
+  return [bar = taut::progress_bar()](double done) {
+    bar(done);
+    return stop_requested ? taut::stop : taut::resume;
+  };
 }
 
 taut::problems::AnyStandard Request::standard() const {

@@ -36,6 +36,9 @@ struct Request {
 double parse_number(std::string_view text, std::string_view where);
 std::size_t parameter_index(const taut::problems::Description& about, std::string_view name);
 
+/// For Options::progress: shows it on a terminal, and cancels the solve after Ctrl-C.
+std::function<taut::Action(double)> watch_progress();
+
 ExitCode list();
 ExitCode run(const Request& request);
 ExitCode sweep(const Request& request);

@@ -3,11 +3,9 @@
 #include "request.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 #include <nlohmann/json.hpp>
 
 #include <chrono>
-#include <csignal>
 
 namespace cli {
 namespace {
@@ -16,83 +14,20 @@ namespace problems = taut::problems;
 using problems::name_of;
 using Clock = std::chrono::steady_clock;
 
-volatile std::sig_atomic_t stop_requested = 0;
-
 struct Shape {
   std::size_t size;
   int points;  // zero unless on a grid
-  double t0;
   double t1;
 };
 
 Shape shape_of(const problems::AnyStandard& standard) {
   const auto measure = [](const auto& typed) {
-    Shape shape{typed.problem.y0.size(), 0, typed.problem.t0, typed.problem.t1};
+    Shape shape{typed.problem.y0.size(), 0, typed.problem.t1};
     if constexpr (requires { typed.problem.model.points; }) shape.points = typed.problem.model.points;
     return shape;
   };
   return std::visit(measure, standard);
 }
-
-/// Keeps the rows that are wanted, shows progress, and stops the solve after Ctrl-C.
-class Recorder {
- public:
-  /// No `wanted` times means every step.
-  Recorder(const Shape& shape, std::vector<double> wanted)
-      : rows{shape.size + 1}, shape_(shape), wanted_(std::move(wanted)) {
-    std::signal(SIGINT, [](int) {
-      stop_requested = 1;
-      std::signal(SIGINT, SIG_DFL);  // A second one does not wait.
-    });
-  }
-  Recorder(const Recorder&) = delete;
-  ~Recorder() { clear_progress(); }
-
-  /// The wanted times, with more between them at which to look up from the work.
-  std::vector<double> times() const {
-    constexpr int looks = 25;
-    std::vector<double> extra;
-    for (int k = 1; k < looks && !wanted_.empty(); ++k)
-      extra.push_back(shape_.t0 + (shape_.t1 - shape_.t0) * k / looks);
-    const auto earlier = [&](double a, double b) { return shape_.t0 < shape_.t1 ? a < b : a > b; };
-    const auto within = [&](double t) {
-      return t == std::clamp(t, std::min(shape_.t0, shape_.t1), std::max(shape_.t0, shape_.t1));
-    };
-    // A bad list goes to the solver as it is, so that the message names the user's own entry.
-    if (!std::ranges::is_sorted(wanted_, earlier) || !std::ranges::all_of(wanted_, within)) return wanted_;
-    std::vector<double> all;
-    std::ranges::set_union(wanted_, extra, std::back_inserter(all), earlier);
-    return all;
-  }
-
-  taut::Action operator()(const taut::Row& row) {
-    const bool stopping = stop_requested != 0;
-    if (wanted_.empty() || stopping || (rows.count() < wanted_.size() && row.t == wanted_[rows.count()])) {
-      rows.values.push_back(row.t);
-      rows.values.insert(rows.values.end(), row.y.begin(), row.y.end());
-    }
-    if (on_terminal_ && Clock::now() > next_progress_) {
-      fmt::print(stderr, "\r\033[K{:3.0f}%  t = {:g}", 100 * (row.t - shape_.t0) / (shape_.t1 - shape_.t0),
-                 row.t);
-      next_progress_ = Clock::now() + std::chrono::milliseconds(100);
-      showing_ = true;
-    }
-    return stopping ? taut::stop : taut::resume;
-  }
-
-  void clear_progress() {
-    if (std::exchange(showing_, false)) std::fputs("\r\033[K", stderr);
-  }
-
-  Rows rows;
-
- private:
-  Shape shape_;
-  std::vector<double> wanted_;
-  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
-  bool showing_ = false;
-  Clock::time_point next_progress_ = Clock::now() + std::chrono::milliseconds(500);
-};
 
 std::vector<double> wanted_times(const Request& request, const problems::Description& about,
                                  const Shape& shape) {
@@ -209,25 +144,28 @@ ExitCode run(const Request& request) {
       *std::ranges::find(problems::methods, request.method, [](taut::Method m) { return name(m); });
   const bool on_gpu = request.on_gpu();
 
-  Recorder recorder(shape, wanted_times(request, about, shape));
+  Rows rows{shape.size + 1};
   taut::Options options = request.options(about);
-  options.save_at = recorder.times();
+  options.save_at = wanted_times(request, about, shape);
   options.keep = taut::Keep::last_row;
-  options.observer = std::ref(recorder);
+  options.observer = [&](const taut::Row& row) {
+    rows.values.push_back(row.t);
+    rows.values.insert(rows.values.end(), row.y.begin(), row.y.end());
+    return taut::resume;
+  };
+  options.progress = watch_progress();
   auto* solve = problems::solve;
   if constexpr (TAUT_WITH_GPU) solve = on_gpu ? problems::solve_on_gpu : solve;
   const auto start = Clock::now();
   const taut::Solution solution = solve(standard, method, options);
   const std::chrono::duration<double> elapsed = Clock::now() - start;
-  recorder.clear_progress();
 
-  const Rows& rows = recorder.rows;
   (request.json ? print_json : print_summary)(
       {request, on_gpu ? "gpu" : "cpu", solution, rows, elapsed.count(), error_of(about, rows)});
   if (!request.output.empty()) write_rows(request.output, rows);
   if (!request.plot.empty() && shape.points == 0) plot_series(request.plot, about.name, rows);
   if (!request.plot.empty() && shape.points > 0) plot_fields(request.plot, about.name, rows, shape.points);
-  if (stop_requested == 0) return success;
+  if (solution.status != taut::Status::cancelled) return success;
   fmt::print(stderr, "taut: interrupted; the rows so far are kept\n");
   return interrupted;
 }

@@ -36,7 +36,8 @@ void write_results(std::ostream& out, const Members& members, const std::vector<
   std::vector<double> y(size);
   for (std::size_t m = 0; m < result.size(); ++m) {
     const double* p = members.values[m];
-    const std::string status = result.ok(m) ? "ok" : fmt::format("\"{}\"", describe(result.status(m)));
+    const std::string status =
+        result.status(m) == taut::Status::finished ? "ok" : fmt::format("\"{}\"", describe(result.status(m)));
     for (std::size_t k = 0; k < times.size(); ++k) {
       for (std::size_t i = 0; i < size; ++i) y[i] = result.y(m, k, i);
       out << fmt::format("{},{},{},{},{}\n", m, fmt::join(p, p + members.values.width, ","), status, times[k],
@@ -51,13 +52,15 @@ ExitCode sweep(const Request& request) {
   if (request.parameter_file.empty() && request.ranges.empty())
     throw taut::InputError("a sweep needs --range or --parameters");
   const taut::problems::AnyStandard standard = request.standard();
-  const Members members =
-      request.ranges.empty() ? read_members(request.parameter_file) : combine_ranges(request.ranges);
+  if (describe(standard).parameters.empty()) refuse_sweep(request.problem);
+  const Members members = request.ranges.empty() ? read_members(request.parameter_file, describe(standard))
+                                                 : combine_ranges(request.ranges);
   const Rows parameters = all_parameters(standard, members);
   const auto [size, t1] = std::visit(
       [](const auto& typed) { return std::pair(typed.problem.y0.size(), typed.problem.t1); }, standard);
   taut::Options options = request.options(describe(standard));
   if (options.save_at.empty()) options.save_at = {t1};
+  options.progress = watch_progress();
 
   const bool on_gpu = request.on_gpu();
   const auto start = std::chrono::steady_clock::now();
@@ -72,11 +75,18 @@ ExitCode sweep(const Request& request) {
     write_results(out, members, options.save_at, components, result);
   };
   request.output.empty() ? write(std::cout) : write_file(request.output, write);
+  if (!std::cout.flush()) throw std::runtime_error("cannot write the results to the standard output");
   std::size_t failures = 0;
-  for (std::size_t m = 0; m < result.size(); ++m) failures += result.ok(m) ? 0 : 1;
+  std::size_t cancelled = 0;
+  for (std::size_t m = 0; m < result.size(); ++m) {
+    failures += result.ok(m) ? 0 : 1;
+    cancelled += result.status(m) == taut::Status::cancelled ? 1 : 0;
+  }
   fmt::print(stderr, "{}: {} members by {} on the {} in {:.3f} ms; {} failed\n", request.problem,
              result.size(), name(result.method), on_gpu ? "gpu" : "cpu", elapsed.count(), failures);
-  return failures == 0 ? success : failed;
+  if (cancelled == 0) return failures == 0 ? success : failed;
+  fmt::print(stderr, "taut: interrupted; the results of {} members are kept\n", result.size() - cancelled);
+  return interrupted;
 }
 
 }  // namespace cli

@@ -17,6 +17,11 @@ concept Sweepable =
     std::same_as<M, taut::problems::Robertson> || std::same_as<M, taut::problems::RobertsonDae> ||
     std::same_as<M, taut::problems::Pollu> || std::same_as<M, taut::problems::Coagulation<64>>;
 
+[[noreturn]] inline void refuse_sweep(const std::string& problem) {
+  throw taut::InputError(problem +
+                         " cannot be swept; choose from robertson, robertson_dae, pollu, coagulation");
+}
+
 template <class Device>
 taut::EnsembleSolution<double> sweep_on(Device device, const taut::problems::AnyStandard& standard,
                                         const Rows& parameters, const taut::Options& options) {
@@ -29,8 +34,7 @@ taut::EnsembleSolution<double> sweep_on(Device device, const taut::problems::Any
       }
       return taut::solve(ensemble, options, device);
     } else {
-      throw taut::InputError(typed.name +
-                             " cannot be swept; choose from robertson, robertson_dae, pollu, coagulation");
+      refuse_sweep(typed.name);
     }
   };
   return std::visit(solve_all, standard);

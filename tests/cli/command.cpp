@@ -110,6 +110,9 @@ TEST_CASE_FIXTURE(Session, "series and fields are drawn" *
   CHECK(read("series.svg").find(">y2<") != std::string::npos);
   REQUIRE(taut("run brusselator2d --size 16 --plot \"it's.png\"") == 0);
   CHECK(read("it's.png").starts_with("\x89PNG"));
+  // The slowest mode decays as exp(-2 pi^2 t), so only rounding is left at t = 10.
+  REQUIRE(taut("run heat2d --save-at 0,0.1,10 --plot field.svg") == 0);
+  CHECK(read("field.svg").find("species 0 at t = 0.1<") != std::string::npos);
 }
 
 TEST_CASE_FIXTURE(Session, "bad input exits with 2 and says what would do") {
@@ -149,10 +152,25 @@ TEST_CASE_FIXTURE(Session, "a failed solve exits with 1 and leaves an earlier fi
 }
 
 TEST_CASE_FIXTURE(Session, "Ctrl-C keeps the rows so far") {
-  CHECK(taut("run vdpol --end 1e9 --rtol 1e-12 --method bdf -o rows.npy --json",
-             "timeout --foreground --preserve-status -s INT 0.3") == 130);
+  CHECK(taut("run vdpol --end 1e9 --rtol 1e-12 --method bdf -o rows.npy --json", INTERRUPT " 5") == 130);
   CHECK(json::parse(out)["t"] < 1e9);
   CHECK(read("rows.npy").size() > 1000);
+}
+
+TEST_CASE_FIXTURE(Session, "Ctrl-C keeps the members that a sweep has solved") {
+  CHECK(taut("sweep coagulation --range a=100:100:2000 --rtol 1e-12 -o results.csv", INTERRUPT " 10") == 130);
+  const std::string csv = read("results.csv");
+  CHECK(csv.find("\n0,100,ok,10,0.") != std::string::npos);
+  CHECK(csv.find("\n1999,100,\"cancelled\",10,nan") != std::string::npos);
+}
+
+TEST_CASE_FIXTURE(Session, "progress shows on a terminal only" *
+                               doctest::skip(std::system("command -v script > /dev/null") != 0)) {
+  const std::string command = INTERRUPT " 80 '" COMMAND "' run brusselator2d --size 32 --end 1e6";
+  CHECK(std::system(("script -qc \"" + command + "\" /dev/null < /dev/null > terminal").c_str()) == 0);
+  CHECK(read("terminal").find("]  0%") != std::string::npos);
+  CHECK(std::system((command + " > piped 2>&1; grep -q interrupted piped").c_str()) == 0);
+  CHECK(read("piped").find('%') == std::string::npos);
 }
 
 TEST_CASE_FIXTURE(Session, "a sweep over ranges has every combination") {
@@ -169,14 +187,26 @@ TEST_CASE_FIXTURE(Session, "a file as a spreadsheet saves it gives the same swee
   const std::string clean = out;
   CHECK(says("0,0.04,10000,ok,40,0.7158"));
   for (const char* text :
-       {"\xEF\xBB\xBF\"k1\", \"k2\",\r\n0.04,1.00E+04,\r\n,,\r\n\"0.5\",200", "k1;k2\r0,04;1E4\r0,5;200\r"}) {
+       {"\xEF\xBB\xBF\"k1\", \"k2\",\r\n0.04,1.00E+04,\r\n,,\r\n\"0.5\",200", "k1;k2\r0,04;1E4\r0,5;200\r",
+        "Runs, May\n\nK1\t\tK2\tRemarks\n0.04\t\t10000\tfirst, 1.5 h\n0.5\t\t200\n",
+        "sep=;\nk1;k2\n0.04;1e4\n0.5;200\n"}) {
     std::ofstream("members.csv") << text;
     CHECK(taut("sweep robertson --parameters members.csv --end 40") == 0);
     CHECK(out == clean);
   }
-  std::ofstream("members.csv") << "k1,k2\n0.04,1e4\n0.5,n/a\n";
-  CHECK(taut("sweep robertson --parameters members.csv") == 2);
-  CHECK(says("row 3, column 2 (k2): 'n/a'"));
+  const std::pair<const char*, const char*> refused[] = {
+      {"k1,k2\n0.04,1e4\n0.5,n/a\n", "row 3, column 2 (k2): 'n/a'"},
+      {"k1;k2\n0,04;10.000\n", "row 2, column 2 (k2): '10.000' is unclear"},
+      {"k1\tk2\n1\t10,000\n", "'10,000' is unclear"},
+      {"k1,kk2\n0.04,1e4\n", "'kk2' is no parameter"},
+      {"k1\n0,04\n", "column 2: the heading has no name"},
+      {"0.04,1e4\n", "k1, k2, k3"},
+  };
+  for (const auto& test : refused) {
+    std::ofstream("members.csv") << test.first;
+    CHECK(taut("sweep robertson --parameters members.csv") == 2);
+    CHECK_MESSAGE(says(test.second), err);
+  }
 }
 
 TEST_CASE_FIXTURE(Session, "a member that fails has its own status") {
