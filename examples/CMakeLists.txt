@@ -26,6 +26,21 @@ function(taut_example source)
 endfunction()
 
 taut_example(first_solve.cpp)
+taut_example(bouncing_ball.cpp)
+taut_example(dosing.cpp)
+taut_example(rectifier.cpp)
+taut_example(battery.cpp)
+taut_example(reaction_diffusion.cu)
+taut_example(million_members.cu)
+taut_example(own_kernel.cu)
+
+taut_example(ignition_map.cpp taut::problems)
+if(TAUT_BUILD_TESTS AND CANTERA_PYTHON)  # The chemistry tests write the tables.
+  set_tests_properties(example_ignition_map PROPERTIES
+    FIXTURES_REQUIRED cantera WORKING_DIRECTORY ${PROJECT_BINARY_DIR}/tests/chemistry)
+elseif(TAUT_BUILD_TESTS)
+  set_tests_properties(example_ignition_map PROPERTIES DISABLED TRUE)
+endif()
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(folder ${folders})
