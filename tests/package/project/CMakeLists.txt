@@ -1,11 +1,22 @@
-# A user's project, which knows taut only as an installed package.
+# A user's project, which knows taut only as an installed package, or by the git URL in TAUT_URL.
 cmake_minimum_required(VERSION 3.25)
 project(user LANGUAGES CXX)
-find_package(taut REQUIRED)
+if(TAUT_URL)
+  include(FetchContent)
+  FetchContent_Declare(taut GIT_REPOSITORY ${TAUT_URL} GIT_TAG HEAD)
+  FetchContent_MakeAvailable(taut)
+else()
+  find_package(taut REQUIRED)
+endif()
 enable_testing()
 
-add_executable(on_cpu on_cpu.cpp)
-target_link_libraries(on_cpu PRIVATE taut::taut taut::problems)
+# The model apart, so that it can be compiled without building the library.
+add_library(model OBJECT on_cpu.cpp)
+set_target_properties(model PROPERTIES OPTIMIZE_DEPENDENCIES ON)
+target_link_libraries(model PUBLIC taut::taut taut::problems)
+
+add_executable(on_cpu)
+target_link_libraries(on_cpu PRIVATE model)
 add_test(NAME on_cpu COMMAND on_cpu)
 
 if(WITH_GPU)
