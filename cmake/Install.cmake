@@ -25,6 +25,13 @@ endif()
 
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/taut)
 install(EXPORT tautTargets NAMESPACE taut:: DESTINATION ${config_folder})
+if(TAUT_MPI)
+  # Exported apart, so that only a project that asks for the component needs MPI.
+  set_target_properties(taut_mpi PROPERTIES EXPORT_NAME mpi)
+  install(TARGETS taut_mpi EXPORT tautMpiTargets)
+  install(EXPORT tautMpiTargets NAMESPACE taut:: DESTINATION ${config_folder})
+  install(DIRECTORY mpi DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/taut FILES_MATCHING PATTERN "*.hpp" PATTERN "*.cuh")
+endif()
 configure_file(cmake/tautConfig.cmake.in tautConfig.cmake @ONLY)
 write_basic_package_version_file(tautConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/tautConfig.cmake ${PROJECT_BINARY_DIR}/tautConfigVersion.cmake
