@@ -21,7 +21,7 @@ Run run_taut(Cores cores, const Solve& solve, const Error& error) {
   using taut::problems::name_of;
   const Stopwatch watch;
   try {
-    const taut::Solution solution = solve();
+    const auto solution = solve();
     const taut::Stats& stats = solution.stats;
     Run run{.seconds = seconds_on(cores, watch),
             .error = error(solution),

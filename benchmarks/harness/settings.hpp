@@ -44,4 +44,7 @@ struct Workload {
 /// Each program defines its own.
 std::vector<Workload> workloads();
 
+/// Runs the workloads that the command line names, and returns the exit status.
+int run_command(int argc, char** argv);
+
 }  // namespace bench

@@ -12,6 +12,11 @@ target_link_libraries(peers
   PUBLIC taut_problems
   PRIVATE fmt::fmt OpenMP::OpenMP_CXX SUNDIALS::cvode SUNDIALS::ida SUNDIALS::sunlinsolklu)
 
+if(TAUT_MPI AND TAUT_BUILD_BENCHMARKS AND TARGET SUNDIALS::nvecparallel)
+  add_library(parallel_peer STATIC parallel_cvode.cpp)
+  target_link_libraries(parallel_peer PUBLIC peers taut::mpi PRIVATE SUNDIALS::cvode SUNDIALS::nvecparallel)
+endif()
+
 if(TAUT_CUDA AND TARGET SUNDIALS::cvode_fused_cuda)
   add_library(cuda_peers STATIC cuda_ensemble.cu cuda_grid.cu)
   target_compile_definitions(cuda_peers PUBLIC PEERS_HAVE_CUDA=true DISABLE_CUSOLVER_DEPRECATED)

@@ -5,7 +5,8 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-add_library(harness STATIC ../harness/ladder.cpp ../harness/main.cpp ../harness/python.cpp ../harness/report.cpp)
+add_library(harness STATIC
+  ../harness/command.cpp ../harness/ladder.cpp ../harness/main.cpp ../harness/python.cpp ../harness/report.cpp)
 target_compile_definitions(harness PRIVATE PEER_SCRIPTS="${PROJECT_SOURCE_DIR}/benchmarks/peers"
   EXPORT_SCRIPT="${PROJECT_SOURCE_DIR}/problems/chemistry/export_mechanism.py")
 target_link_libraries(harness PUBLIC peers fmt::fmt PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -2,9 +2,9 @@
 #include <harness/attempts.hpp>
 #include <harness/report.hpp>
 #include <taut/linalg/host_space.hpp>
+#include <workloads/fftw.hpp>
 #include <workloads/spectral.hpp>
 
-#include <fftw3.h>
 #include <fmt/core.h>
 
 // clang-tidy cannot read GCC's omp.h.
@@ -16,23 +16,6 @@ namespace {
 using peers::Linear;
 using peers::Trajectory;
 namespace problems = taut::problems;
-
-class Fftw {
- public:
-  Fftw(int points, double* field)
-      : forward_(plan(points, field, FFTW_FORWARD)), backward_(plan(points, field, FFTW_BACKWARD)) {}
-  void forward() const { fftw_execute(forward_.get()); }
-  void backward() const { fftw_execute(backward_.get()); }
-
- private:
-  using Plan = std::unique_ptr<fftw_plan_s, void (*)(fftw_plan)>;
-  static Plan plan(int points, double* field, int sign) {
-    auto* complex = reinterpret_cast<fftw_complex*>(field);
-    return {fftw_plan_dft_2d(points, points, complex, complex, sign, FFTW_MEASURE), fftw_destroy_plan};
-  }
-  Plan forward_;
-  Plan backward_;
-};
 
 /// The start is a product of two parabolas, and each factor decays by its own sine series.
 Trajectory heat_series(int points, const std::vector<double>& times) {
