@@ -37,7 +37,7 @@ BandLu::BandLu(const SparsePattern& pattern) : size_(pattern.rows()), width_(ban
   pivots_.resize(size_);
 }
 
-bool BandLu::factor(const CsrMatrix<double>& a) {
+bool BandLu::factor(const CsrMatrix<double>& a, const double* weight) {
   factored_ = false;
   const auto [lower, upper] = bandwidth(a.pattern());
   if (a.rows() != size_ || a.columns() != size_ || lower > width_.lower || upper > width_.upper) {
@@ -49,7 +49,8 @@ bool BandLu::factor(const CsrMatrix<double>& a) {
   for (int i = 0; i < size_; ++i) {
     // Partial pivoting compares rows, and those of a DAE differ in scale by a factor of the step size.
     double sum = 0;
-    for (int k = starts[i]; k < starts[i + 1]; ++k) sum += std::abs(values[k]);
+    for (int k = starts[i]; k < starts[i + 1]; ++k)
+      sum += std::abs(values[k]) / (weight != nullptr ? std::min(weight[indices[k]], 1e100) : 1);
     if (!std::isnormal(sum)) return false;
     const double scale = row_scales_[i] = 1 / sum;
     for (int k = starts[i]; k < starts[i + 1]; ++k) {

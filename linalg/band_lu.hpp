@@ -29,7 +29,8 @@ class BandLu {
   static FactorCost cost(const SparsePattern& pattern);
 
   /// `a` has the pattern given at first. Returns false if it is singular or not finite.
-  [[nodiscard]] bool factor(const CsrMatrix<double>& a);
+  /// `weight`, if given, holds the reciprocal of each unknown's typical size, for the choice of pivots.
+  [[nodiscard]] bool factor(const CsrMatrix<double>& a, const double* weight = nullptr);
 
   /// Overwrites b with the solution, after a `factor` that succeeded.
   void solve(double* b) const;

@@ -24,20 +24,64 @@ struct DropNonFinite {
   TAUT_HD void operator()(int k) const { values[k] = ad::finite_or_zero(values[k]); }
 };
 
-struct AddOne {
-  std::ptrdiff_t stride;
-  double* values;
-  TAUT_FN void operator()(int i) const { values[i * stride] += 1; }
+struct ChooseUnit {
+  const double* weight;
+  double* units;
+  TAUT_HD void operator()(int i) const { units[i] = 1 / (weight[i] < 1e100 ? weight[i] : 1e100); }
 };
 
-struct Scale {
-  double factor;
-  const double* in;
+/// The sizes of a row of J and of M, with each component in its unit.
+struct MeasureRows {
+  std::ptrdiff_t size;
+  const double* jacobian;
+  const double* mass;  ///< null for the identity
+  const double* units;
+  double* sizes;  ///< those of J, and then those of M
+
+  TAUT_HD double of(const double* row) const {
+    double sum = 0;
+    for (std::ptrdiff_t j = 0; j < size; ++j) sum += std::fabs(row[j * size]) * units[j];
+    return sum;
+  }
+  TAUT_HD void operator()(int i) const {
+    sizes[i] = of(jacobian + i);
+    sizes[size + i] = mass != nullptr ? of(mass + i) : units[i];
+  }
+};
+
+struct ChooseRowScale {
+  double gamma;
+  const double* of_jacobian;
+  const double* of_mass;
+  double* scales;
+  TAUT_HD void operator()(int i) const {
+    const double size = of_mass[i] + std::fabs(gamma) * of_jacobian[i];
+    scales[i] = size > 1e-300 && size < 1e300 ? 1 / size : 1;
+  }
+};
+
+template <bool has_mass>
+struct ScaledEntry {
+  int size;
+  double gamma;
+  const double* jacobian;
+  const double* mass;
+  const double* row_scales;
+  const double* units;
   double* out;
-  TAUT_FN void operator()(int k) const { out[k] = factor * in[k]; }
+
+  TAUT_FN void operator()(int i, int j) const {
+    const int k = i + j * size;
+    const double inertia = has_mass ? mass[k] : (i == j ? 1 : 0);
+    out[k] = (inertia - gamma * jacobian[k]) * units[j] * row_scales[i];
+  }
+  TAUT_FN void operator()(int k) const { (*this)(k % size, k / size); }
 };
 
 /// J and M in full, by columns.
+///
+/// A factorization compares rows, and the SVD columns too, but a model's come in any units. So each component
+/// is measured in its tolerance, and each row then brought to size one (Skeel, J. ACM 26 (1979) 494-526).
 template <Space S>
 class DenseJacobian {
  public:
@@ -46,7 +90,10 @@ class DenseJacobian {
         entries_(space_.resized(space_.size() * space_.size())),
         jacobian_(doubles(entries_)),
         mass_(doubles(entries_, model.form().implicit())),
-        seed_(doubles(space_)) {}
+        seed_(doubles(space_)),
+        units_(doubles(space_)),
+        row_sizes_(doubles(space_.resized(2 * space_.size()))),
+        row_scales_(doubles(space_)) {}
 
   void assemble(Linearization<S>& model, Stats& stats) {
     ++stats.jacobians;
@@ -61,19 +108,36 @@ class DenseJacobian {
       assemble_columns(model, Part::jacobian, jacobian_.data(), stats);
     }
     if (model.form().implicit()) assemble_columns(model, Part::mass, mass_.data(), stats);
+    space_.for_each(ChooseUnit{model.weight(), units_.data()});
+    space_.for_each(MeasureRows{space_.size(), jacobian_.data(), mass_.size() > 0 ? mass_.data() : nullptr,
+                                units_.data(), row_sizes_.data()});
   }
 
-  /// out = M - gamma J
-  void combine(double gamma, double* out) const {
-    if (mass_.size() > 0) {
-      sweep(pass::Combine<double>{1, mass_.data(), -gamma, jacobian_.data(), out});
+  /// out = diag(row_scales) (M - gamma J) diag(units)
+  void combine(double gamma, double* out) {
+    const double* sizes = row_sizes_.data();
+    space_.for_each(ChooseRowScale{gamma, sizes, sizes + space_.size(), row_scales_.data()});
+    if (mass_.size() > 0) return store_scaled<true>(gamma, out);
+    store_scaled<false>(gamma, out);
+  }
+
+  const double* row_scales() const { return row_scales_.data(); }
+  const double* units() const { return units_.data(); }
+
+ private:
+  template <bool has_mass>
+  void store_scaled(double gamma, double* out) const {
+    const int n = space_.size();
+    const ScaledEntry<has_mass> entry{n, gamma, jacobian_.data(), mass_.data(), row_scales(), units(), out};
+    if constexpr (std::is_same_v<S, HostSpace>) {
+      for (int j = 0; j < n; ++j) {
+        for (int i = 0; i < n; ++i) entry(i, j);
+      }
     } else {
-      sweep(Scale{-gamma, jacobian_.data(), out});
-      space_.for_each(AddOne{space_.size() + 1, out});
+      entries_.for_each(entry);
     }
   }
 
- private:
   /// A pass of a few operations for each entry, which on a medium matrix ends before other threads wake.
   template <class F>
   void sweep(const F f) const {
@@ -97,6 +161,9 @@ class DenseJacobian {
   ArrayOf<S, double> jacobian_;
   ArrayOf<S, double> mass_;
   ArrayOf<S, double> seed_;
+  ArrayOf<S, double> units_;
+  ArrayOf<S, double> row_sizes_;
+  ArrayOf<S, double> row_scales_;
   std::vector<double> written_;  ///< by the model's own `jacobian`
 };
 

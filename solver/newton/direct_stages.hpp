@@ -1,5 +1,6 @@
 #pragma once
 
+#include <taut/linalg/band_lu.hpp>
 #include <taut/linalg/dense/lu.hpp>
 #include <taut/linalg/dense/qr.hpp>
 #include <taut/linalg/dense/svd.hpp>
@@ -8,33 +9,6 @@
 
 namespace taut::newton {
 
-template <Space S>
-class PivotedLu {
- public:
-  explicit PivotedLu(const S& space) : lu_({space.size(), space.size()}, space) {}
-  double* matrix() { return lu_.data(); }
-  bool factor() {
-    lu_.factor(lu_.data());
-    return !lu_.singular();
-  }
-  void solve(double* b) { lu_.solve_in_place(b); }
-
- private:
-  Lu<double, S> lu_;
-};
-
-struct EquilibrateRow {
-  std::ptrdiff_t size;
-  double* matrix;
-  double* scales;
-  TAUT_HD void operator()(int i) const {
-    double largest = 0;
-    for (std::ptrdiff_t j = 0; j < size; ++j) largest = std::fmax(largest, std::fabs(matrix[i + j * size]));
-    scales[i] = largest > 0 ? 1 / largest : 1;
-    for (std::ptrdiff_t j = 0; j < size; ++j) matrix[i + j * size] *= scales[i];
-  }
-};
-
 struct ScaleEach {
   const double* scales;
   const double* in;
@@ -42,16 +16,14 @@ struct ScaleEach {
   TAUT_FN void operator()(int i) const { out[i] = scales[i] * in[i]; }
 };
 
-/// QR or the SVD. Orthogonal transformations mix all rows, so these are first brought to one size.
-template <Space S, class Factors>
-class Orthogonal {
+/// The LU, QR or SVD of the dense linear algebra.
+template <Space S, template <class, class> class Kind>
+class LibraryFactors {
  public:
-  explicit Orthogonal(const S& space)
-      : space_(space), factors_({space.size(), space.size()}, space), scales_(doubles(space)) {}
+  explicit LibraryFactors(const S& space) : factors_({space.size(), space.size()}, space) {}
   double* matrix() { return factors_.data(); }
 
   bool factor() {
-    space_.for_each(EquilibrateRow{space_.size(), matrix(), scales_.data()});
     factors_.factor(matrix());
     if constexpr (is_svd) {
       return !factors_.singular(cutoff);
@@ -61,7 +33,6 @@ class Orthogonal {
   }
 
   void solve(double* b) {
-    space_.for_each(ScaleEach{scales_.data(), b, b});
     if constexpr (is_svd) {
       factors_.solve_in_place(b, 1, cutoff);
     } else {
@@ -70,12 +41,10 @@ class Orthogonal {
   }
 
  private:
-  static constexpr bool is_svd = std::same_as<Factors, Svd<double, S>>;
+  static constexpr bool is_svd = std::same_as<Kind<double, S>, Svd<double, S>>;
   static constexpr double cutoff = 0;  // to drop a direction would be to freeze the state along it
 
-  S space_;
-  Factors factors_;
-  ArrayOf<S, double> scales_;
+  Kind<double, S> factors_;
 };
 
 template <Space S, class Factors>
@@ -95,9 +64,11 @@ class DenseStage final : public Stage<S> {
     return factors_.factor();
   }
 
-  KrylovResult solve(const NewtonMatrix<S>& /*matrix*/, double* b, const Accuracy<double>& /*accuracy*/,
+  KrylovResult solve(const NewtonMatrix<S>& matrix, double* b, const Accuracy<double>& /*accuracy*/,
                      Stats& /*stats*/) override {
+    matrix.model.space().for_each(ScaleEach{jacobian_.row_scales(), b, b});
     factors_.solve(b);
+    matrix.model.space().for_each(ScaleEach{jacobian_.units(), b, b});
     return solved_directly;
   }
 
@@ -118,7 +89,11 @@ class SparseStage final : public Stage<HostSpace> {
 
   bool factor(const NewtonMatrix<HostSpace>& matrix, Stats& stats) override {
     ++stats.factorizations;
-    return factors_.factor(*matrix.assembled);
+    if constexpr (std::same_as<Factors, BandLu>) {
+      return factors_.factor(*matrix.assembled, matrix.model.weight());
+    } else {
+      return factors_.factor(*matrix.assembled);
+    }
   }
 
   KrylovResult solve(const NewtonMatrix<HostSpace>& /*matrix*/, double* b,

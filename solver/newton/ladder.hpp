@@ -21,10 +21,9 @@ std::unique_ptr<Stage<S>> make_stage(const Linearization<S>& model, Rung& rung,
     if (rung.solver == sparse) return std::make_unique<SparseStage<SparseLu>>(std::move(*rung.ordering));
   }
   if constexpr (!Distributed<S>) {
-    if (rung.solver == dense) return std::make_unique<DenseStage<S, PivotedLu<S>>>(model);
-    if (rung.solver == dense_qr) return std::make_unique<DenseStage<S, Orthogonal<S, Qr<double, S>>>>(model);
-    if (rung.solver == dense_svd)
-      return std::make_unique<DenseStage<S, Orthogonal<S, Svd<double, S>>>>(model);
+    if (rung.solver == dense) return std::make_unique<DenseStage<S, LibraryFactors<S, Lu>>>(model);
+    if (rung.solver == dense_qr) return std::make_unique<DenseStage<S, LibraryFactors<S, Qr>>>(model);
+    if (rung.solver == dense_svd) return std::make_unique<DenseStage<S, LibraryFactors<S, Svd>>>(model);
   }
   return std::make_unique<KrylovStage<S>>(model, rung);
 }

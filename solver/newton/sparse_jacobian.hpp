@@ -42,7 +42,7 @@ class SparseJacobian {
       entries.for_each(
           pass::Combine<double>{1, mass_.values(), -gamma, jacobian_.values(), matrix_.values()});
     } else {
-      entries.for_each(Scale{-gamma, jacobian_.values(), matrix_.values()});
+      entries.for_each(pass::Scale<double>{-gamma, jacobian_.values(), matrix_.values()});
       matrix_.space().for_each(AddOneAt{diagonal_.data(), matrix_.values()});
     }
   }

@@ -56,20 +56,22 @@ constexpr auto bits_of() {
 template <std::uint32_t mask>
 using Bits = decltype(bits_of<mask>());
 
-/// Partial pivoting, with rows scaled to their largest entries.
+/// Partial pivoting, with rows scaled to their largest terms.
 template <class T, int N>
 struct PivotedLu {
+  using Real = decltype(magnitude(T{}));
+
   T a[N][N];
+  Real unit[N];  ///< of each unknown
   int row[N];
   T b[N];
   T x[N];
 
   TAUT_HD __attribute__((noinline)) bool factor() {
-    using Real = decltype(magnitude(T{}));
     Real scale[N];
     for (int i = 0; i < N; ++i) {
       Real largest = 0;
-      for (int j = 0; j < N; ++j) largest = std::max(largest, magnitude(a[i][j]));
+      for (int j = 0; j < N; ++j) largest = std::max(largest, magnitude(a[i][j]) * unit[j]);
       scale[i] = 1 / largest;
       row[i] = i;
     }

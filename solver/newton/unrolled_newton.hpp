@@ -55,6 +55,8 @@ class UnrolledNewton {
   TAUT_FLATTEN void linearize(const M& model, const P& p, const Point<Real>& at, Stats& stats) {
     ++stats.jacobians;
     if (strays_) clear();
+    TAUT_UNROLL
+    for (int i = 0; i < n; ++i) weight_[i] = at.weight[i];
     if constexpr (requires { model.jacobian(at.t, View<const Real>(), p, unrolled::Entries<Real, n>{}); }) {
       Matrix given = {};
       model.jacobian(at.t, View<const Real>(at.y, n), p, unrolled::Entries<Real, n>{given});
@@ -198,6 +200,7 @@ class UnrolledNewton {
     pivoted = true;
     TAUT_KERNEL_UNROLL
     for (int i = 0; i < n; ++i) {
+      general.unit[i] = 1 / std::min(weight_[i], Real(1e30));
       TAUT_KERNEL_UNROLL
       for (int j = 0; j < n; ++j)
         general.a[i][j] = entry(gamma, mass(i, j), ad::finite_or_zero(jacobian_[i][j]));
@@ -220,6 +223,7 @@ class UnrolledNewton {
 
   Matrix jacobian_{};
   Real mass_[Implicit<M> ? n : 1][n]{};
+  Real weight_[n]{};
   Straight<Real> real_{};
   std::conditional_t<complex, Straight<Complex>, char> complex_{};
   HeldSpill spill_;
