@@ -7,27 +7,12 @@
 #pragma once
 
 #include <taut/solver/methods/stepper.hpp>
+#include <taut/solver/newton/probe.hpp>
 #include <taut/solver/status.hpp>
 
 TAUT_SHARED_BEGIN
 namespace taut {
 namespace pass {
-
-/// A number in [1, 2) or its negative, with no pattern in i that a model would share.
-template <class Real>
-TAUT_FN Real scattered(long long i) {
-  unsigned x = static_cast<unsigned>(i + 1) * 2654435761U;
-  x = (x ^ (x >> 15U)) * 2246822519U;
-  return (1 + static_cast<Real>(x >> 16U) / 65536) * ((x & 0x100U) != 0 ? -1 : 1);
-}
-
-/// A direction of about one tolerance in each component. `salt` picks another.
-template <class Real>
-struct Probe {
-  const Real* weight;
-  long long salt;
-  TAUT_FN Real operator()(int i) const { return scattered<Real>(salt + i) / weight[i]; }
-};
 
 template <class Real>
 struct MassShape {
@@ -155,22 +140,32 @@ class Consistency {
     return Status::running;
   }
 
-  /// Shrinks gamma until P is a projector, since constraints can hide a faster time scale.
+  /// Shrinks gamma until P is a projector, since constraints can hide a faster time scale. But the rounding
+  /// of an M that is not diagonal can swallow the slow rows of J, so there larger ones are tried first.
   TAUT_INLINE Status choose_gamma(Sys& system, Real t, const Real* y, const Real* yp) {
     Status status = Status::singular_matrix;
     const Real first = gamma_;
-    constexpr int tries = single ? 3 : 7;
-    for (int k = 0; k < tries + (diagonal_ ? 0 : 1); ++k) {
-      // Last comes a larger one, in case rounding has swallowed the slow rows of J.
-      if (k > 0) gamma_ = k < tries ? gamma_ * Real(1e-4) : first * Real(single ? 10 : 1e3);
+    const int larger = diagonal_ ? 0 : (single ? 1 : 7);
+    Real best = first;
+    auto least = Real(0.02);
+    for (int k = 0; k < larger + (single ? 3 : 7); ++k) {
+      // If a larger one came close, no smaller one will do better.
+      const bool settles = k == larger + 1 && best != first;
+      if (k > 0) gamma_ = k <= larger ? 10 * gamma_ : Real(1e-4) * (k == larger + 1 ? first : gamma_);
+      if (settles) gamma_ = best;
       system.linearize(t, y, yp);
       if (!system.factor(gamma_)) continue;
       system.copy(mass_probe(), u());
       if (!system.solve(u(), 0, linear_accuracy) || !project(system, t, y, yp, u(), projected())) continue;
       const Real miss = system.norm_of(pass::Terms<Real, 2>{{u(), projected()}, {1, -1}});
       if (!is_finite(miss)) continue;
-      if (miss <= Real(single ? 0.02 : 1e-4) * system.norm(u())) return Status::running;
+      const Real size = system.norm(u());
+      if (miss <= Real(single ? 0.02 : 1e-4) * size || settles) return Status::running;
       if (k == 0) status = Status::high_index;
+      if (miss < least * size) {
+        least = miss / size;
+        best = gamma_;
+      }
     }
     return status;
   }
@@ -185,6 +180,7 @@ class Consistency {
   /// Damped by the natural monotonicity test of Deuflhard, Newton Methods for Nonlinear Problems,
   /// section 3.3.
   TAUT_INLINE Status iterate(Sys& system, Real t, Real* y, Real* yp) {
+    auto rounding = Real(1e-3);  // of the constraints, in tolerances
     for (int k = 0; k < 400; ++k) {
       ++system.stats.newton_iterations;
       if (k > 0) {
@@ -195,7 +191,7 @@ class Consistency {
       const Real size = newton_step(system, t, y, yp, u());
       if (!is_finite(size) || !project(system, t, y, yp, u(), projected())) break;
       const Real move = system.norm_of(pass::AlgebraicPart<Real>{projected(), mass_probe(), diagonal_, u()});
-      const Real noise = std::max(Real(1e-3), 50 * epsilon<Real> * system.norm(y));
+      const Real noise = std::max(rounding, 50 * epsilon<Real> * system.norm(y));
       const bool done = move <= noise && (!system.equations.fully_implicit() ||
                                           system.norm(projected()) <=
                                               Real(1e-4) * gamma_ * system.norm(yp) + Real(1e-6) * noise);
@@ -208,6 +204,11 @@ class Consistency {
         if (done) break;
         const Real next = newton_step(system, t, trial(), trial_slope(), work_[6].data());
         if (next < (1 - damping / 4) * size || next <= noise) break;
+        // Well within the tolerance, a step that gains nothing has met the rounding of large terms.
+        if (next <= Real(0.1) && size <= Real(0.1)) {
+          rounding = 2 * next;
+          break;
+        }
       }
       system.copy(trial(), y);
       system.copy(trial_slope(), yp);
