@@ -51,6 +51,8 @@ class Radau : public OneStep<Sys, 4> {
   static constexpr bool native_complex =
       requires(typename Sys::Newton& n, Real* b) { n.solve_complex(b, b); };
 
+  static constexpr Real stiff_leniency = 11;
+
   struct Nothing {
     TAUT_INLINE explicit Nothing(const Sys& /*system*/) {}
   };
@@ -246,6 +248,15 @@ class Radau : public OneStep<Sys, 4> {
       size = system.norm(error) / leniency_;
       if (!(size > 1) || (previous_h_ != 0 && !Base::rejected())) break;
       system.space().for_each(pass::Combine<Real>{1, start, 1, error, start});
+    }
+    if (leniency_ > stiff_leniency && size <= 1 && size * leniency_ > stiff_leniency) {
+      // Stiff components have the order of the stages, and there the estimate overstates nothing.
+      Real* slow = start;
+      if (system.equations.fully_implicit())
+        system.space().for_each(pass::Scale<Real>{1 / gamma(), slope, slope});
+      system.equations.mass(t, y0_.data(), slope, error, slow);
+      if (!system.solve(slow, Real(0.02), Real(0.01))) return {Outcome::diverged};
+      size = std::max(size, system.norm_of(pass::Terms<Real, 2>{{error, slow}, {1, -1}}) / stiff_leniency);
     }
     stage(system, 2, 1);
     return {Outcome::done, size};
