@@ -78,7 +78,7 @@ class Sdirk : public OneStep<Sys, Method::get().error_order> {
     });
     if (outcome != Outcome::done) return {outcome};
     if constexpr (split) {
-      return conclude_split(system);
+      return conclude_split(system, clock.at(h));
     } else {
       return conclude(system, clock.at(h), gamma);
     }
@@ -86,7 +86,6 @@ class Sdirk : public OneStep<Sys, Method::get().error_order> {
 
   TAUT_INLINE bool close(Sys& system, const Clock<Real>& clock, Real h, bool /*lands*/) {
     if constexpr (split) {
-      system.rhs(clock.at(h), y1_.data(), slope1_.data());
       return system.finite(slope1_.data());
     } else {
       system.defect(clock.at(h), y1_.data(), z_[last].data(), Real(diagonal) * h, corrector_.work());
@@ -187,7 +186,7 @@ class Sdirk : public OneStep<Sys, Method::get().error_order> {
   }
 
   /// The explicit part moves y on from the last stage. In a stiff component, all of that move is error.
-  TAUT_INLINE Trial<Real> conclude_split(Sys& system) {
+  TAUT_INLINE Trial<Real> conclude_split(Sys& system, Real t) {
     constexpr auto table = Method::get();
     constexpr auto weights = tableau::error_weights(table);
     double rest[stages] = {};
@@ -202,7 +201,9 @@ class Sdirk : public OneStep<Sys, Method::get().error_order> {
     system.space().for_each(pass::Evaluate<Real, decltype(estimate)>{estimate, error});
     system.space().for_each(pass::Combine<Real>{1, error, -1, move, error});
     if (!system.solve(error, Real(0.02), Real(0.001))) return {Outcome::diverged};
-    return {Outcome::done, caution * system.norm_of(pass::Terms<Real, 2>{{error, move}, {1, 1}})};
+    const Real size = system.norm_of(pass::Terms<Real, 2>{{error, move}, {1, 1}});
+    system.rhs(t, y1_.data(), slope1_.data());  // the interpolant is judged before `close`
+    return {Outcome::done, caution * size};
   }
 
   Array z_[stages];  // gamma y' at each stage, or its stiff part
