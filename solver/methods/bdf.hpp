@@ -23,7 +23,8 @@ class Bdf {
         predicted_(system.allocate()),
         last_correction_(system.allocate()),
         last_finite_(system.allocate()),
-        corrector_(system, 0.1, 4) {
+        strictness_(strictness(system.tolerances.rtol)),
+        corrector_(system, 0.1 / strictness_, 4) {
     allocate_all(system, z_);
   }
 
@@ -122,8 +123,14 @@ class Bdf {
 
   TAUT_INLINE ndf::Correction<Real> correction() const { return {slope_.data(), predicted_.data()}; }
 
-  TAUT_INLINE static Real error_constant(int order) {
-    return ndf::constant<Real>(order, [](const ndf::Order& c) { return c.error; });
+  /// Tight tolerances take more steps, whose errors add up. So each is held to less, short of rounding.
+  TAUT_INLINE static Real strictness(Real rtol) {
+    if (rtol >= Real(1e-7) || rtol <= Real(1e-12)) return 1;
+    return std::min(rough_power(Real(1e7) * rtol, -0.2F), Real(1e12) * rtol);
+  }
+
+  TAUT_INLINE Real error_constant(int order) const {
+    return strictness_ * ndf::constant<Real>(order, [](const ndf::Order& c) { return c.error; });
   }
 
   TAUT_INLINE static Real factorial(int order) {
@@ -199,6 +206,7 @@ class Bdf {
   Array predicted_;  // the same before Newton; the two differ by the correction to y
   Array last_correction_;
   Array last_finite_;
+  Real strictness_;
   Corrector<Sys> corrector_;
   Real h_ = 1;
   Real tried_ = 1;
