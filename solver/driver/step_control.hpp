@@ -83,7 +83,12 @@ class StepControl {
     if constexpr (!Stepper::multistep && Stepper::implicit) {
       const bool saves = timeline.save_due(timeline.clock.elapsed + 0.999 * step.h);
       if (passes(trial) && (interpolates || saves || interpolant_binds_)) {
-        const Real error = interpolation_error(system, timeline.clock, work);
+        Real error = 0;
+        // The error may change its sign at one sample, so where it sets the steps there is a second.
+        for (auto theta = Real(0.36); theta < 1; theta *= 2) {
+          error = std::max(error, interpolation_error(system, timeline.clock, theta, work));
+          if (error <= trial.error && !interpolant_binds_) break;
+        }
         interpolant_binds_ = error > trial.error && error > Real(0.1) &&
                              timeline.next_save + 1 < timeline.schedule.save_at.size();
         trial.error = std::max(trial.error, error);
@@ -116,8 +121,8 @@ class StepControl {
 
   /// A stiffly accurate method sees no error in stiff and algebraic components, so its steps can outgrow its
   /// interpolant. One Newton step from the interpolant, inside the step, measures by how much.
-  TAUT_INLINE Real interpolation_error(Sys& system, const Clock<Real>& clock, Workspace<Sys>& work) {
-    constexpr auto theta = Real(0.36);
+  TAUT_INLINE Real interpolation_error(Sys& system, const Clock<Real>& clock, Real theta,
+                                       Workspace<Sys>& work) {
     const Real gamma = stepper.gamma();
     stepper.interpolate(system, theta, work.y.data(), work.yp.data(), gamma / step.h);
     system.defect(clock.at(theta * step.h), work.y.data(), work.yp.data(), gamma, work.spare.data());
