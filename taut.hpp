@@ -6,8 +6,10 @@
 #include <taut/solver/model/curve.hpp>
 #include <taut/solver/model/table.hpp>
 #include <taut/solver/solve.hpp>
+#include <taut/solver/tangent/solve.hpp>
 
 #ifdef __CUDACC__
 #include <taut/gpu/ensemble/prepare.cuh>
+#include <taut/gpu/ensemble/tangents.cuh>
 #include <taut/gpu/solve.cuh>
 #endif

@@ -34,6 +34,10 @@ __global__ void each_member_of_a_gpu_model_needs_TAUT_FN(const M* given, View<co
   TAUT_PROBE(event_row(0, 0.0, in, in));
   TAUT_PROBE_WHOLE(output, 0.0, in, in, out);
   TAUT_PROBE(output_row(0, 0.0, in, in));
+  TAUT_PROBE_WHOLE(integrand, 0.0, in, in, out);
+  TAUT_PROBE(integrand_row(0, 0.0, in, in));
+  TAUT_PROBE_WHOLE(vjp, 0.0, in, in, in, out);
+  TAUT_PROBE(vjp_row(0, 0.0, in, in, in));
   TAUT_PROBE(initial(in, out));
   TAUT_PROBE(initial_row(0, in));
   TAUT_PROBE(on_event(0, 0.0, out, out));

@@ -85,6 +85,39 @@ class EquationsOf final : public AnyEquations<S> {
   Typed typed_;
 };
 
+/// Owns a polymorphic object, and copies it by `clone`.
+template <class T>
+class Cloned {
+ public:
+  explicit Cloned(std::unique_ptr<T> owned) : owned_(std::move(owned)) {}
+  Cloned(const Cloned& other) : owned_(other.owned_ ? other.owned_->clone() : nullptr) {}
+  Cloned(Cloned&&) noexcept = default;
+  Cloned& operator=(const Cloned&) = delete;
+  Cloned& operator=(Cloned&&) = delete;
+  ~Cloned() = default;
+
+  T* operator->() const { return owned_.get(); }
+
+ private:
+  std::unique_ptr<T> owned_;
+};
+
+/// Gives an ErasedNewton the face of a NewtonSystem.
+template <Space S>
+struct ErasedNewtonSystem {
+  Cloned<ErasedNewton<S>> any;
+
+  template <class M, class P>
+  void linearize(const M& /*model*/, const P& p, const Point<double>& at, Stats& stats) {
+    any->linearize(p.data(), at, stats);
+  }
+  bool factor(double gamma, Stats& stats) { return any->factor(gamma, stats); }
+  bool solve(double* b, const Accuracy<double>& accuracy, Stats& stats) {
+    return any->solve(b, accuracy, stats);
+  }
+  Reuse reuse() const { return any->reuse(); }
+};
+
 /// The engine of `job.method`. `newton` is null for an explicit one. Compiled for the host and for CUDA.
 template <Space S>
 std::unique_ptr<Engine> make_erased_engine(const S& space, Job&& job, const double* y0,

@@ -7,23 +7,6 @@
 TAUT_SHARED_BEGIN
 namespace taut::detail {
 
-/// Owns a polymorphic object, and copies it by `clone`.
-template <class T>
-class Cloned {
- public:
-  explicit Cloned(std::unique_ptr<T> owned) : owned_(std::move(owned)) {}
-  Cloned(const Cloned& other) : owned_(other.owned_ ? other.owned_->clone() : nullptr) {}
-  Cloned(Cloned&&) noexcept = default;
-  Cloned& operator=(const Cloned&) = delete;
-  Cloned& operator=(Cloned&&) = delete;
-  ~Cloned() = default;
-
-  T* operator->() const { return owned_.get(); }
-
- private:
-  std::unique_ptr<T> owned_;
-};
-
 /// Gives AnyEquations the face of Equations.
 template <Space S>
 class ErasedEquations {
@@ -81,22 +64,6 @@ class ErasedEquations {
 
  private:
   Facts facts_;
-};
-
-/// Gives an ErasedNewton the face of a NewtonSystem.
-template <Space S>
-struct ErasedNewtonSystem {
-  Cloned<ErasedNewton<S>> any;
-
-  template <class M>
-  void linearize(const M& /*model*/, View<double> p, const Point<double>& at, Stats& stats) {
-    any->linearize(p.data(), at, stats);
-  }
-  bool factor(double gamma, Stats& stats) { return any->factor(gamma, stats); }
-  bool solve(double* b, const Accuracy<double>& accuracy, Stats& stats) {
-    return any->solve(b, accuracy, stats);
-  }
-  Reuse reuse() const { return any->reuse(); }
 };
 
 template <Space S>

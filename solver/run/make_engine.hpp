@@ -101,6 +101,11 @@ void with_compiled_method([[maybe_unused]] Method method, [[maybe_unused]] const
   }
 }
 
+inline bool leaves_choice(const LinearOptions& linear) {
+  return linear.solver == LinearSolver::automatic && linear.preconditioner == Preconditioner::automatic &&
+         linear.products == Products::automatic;
+}
+
 /// The Gpu one is in gpu/solve.cuh.
 template <Device D>
 struct EngineMaker;
@@ -112,10 +117,7 @@ struct EngineMaker<Cpu> {
     static_assert(member::Has<M, member::Rhs> || FullyImplicit<M>,
                   "a model with only `launch_rhs` needs taut::gpu");
     constexpr bool compiled = Small<M> && !std::is_same_v<Choice, Method>;
-    const LinearOptions& linear = request.options.linear;
-    const bool small = compiled && linear.solver == LinearSolver::automatic &&
-                       linear.preconditioner == Preconditioner::automatic &&
-                       linear.products == Products::automatic;
+    const bool small = compiled && leaves_choice(request.options.linear);
     Job job = make_job(model, request, method, small, host_memory());
     if constexpr (compiled) {
       if (small) {
