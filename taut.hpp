@@ -1,6 +1,7 @@
 // taut: stiff ODEs and DAEs on the CPU and the GPU.
 #pragma once
 
+#include <taut/solver/adjoint/gradient.hpp>
 #include <taut/solver/ensemble/solve.hpp>
 #include <taut/solver/integrator.hpp>
 #include <taut/solver/model/curve.hpp>

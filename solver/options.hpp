@@ -99,8 +99,8 @@ struct Options {
   /// ended in whatever way. It cancels the solve by returning `taut::stop`. Calls never overlap.
   std::function<Action(double)> progress{};
   Variables by{};
-  /// The most that `gradient` keeps of the forward solution.
-  std::size_t checkpoint_bytes = std::size_t{1} << 30U;
+  /// The most that `gradient` keeps of the forward solution. 0: a GiB, or 16 steps if that is more.
+  std::size_t checkpoint_bytes = 0;
 };
 
 /// For `Options::progress`: a bar on the standard error, if that is a terminal and the solve takes a while.

@@ -1,12 +1,13 @@
 #include <taut/solver/solution.hpp>
+#include <taut/solver/step_polynomial.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <numbers>
 
 namespace taut {
+
+using detail::StepPolynomial;
 
 void Solution::Rows::refuse(std::size_t k, std::size_t i, std::size_t count, const char* name) const {
   if (width == 0) {
@@ -16,11 +17,6 @@ void Solution::Rows::refuse(std::size_t k, std::size_t i, std::size_t count, con
   throw InputError(
       fmt::format("{}({}, {}) is out of range: the solution has {} times and {} components, counted from 0",
                   name, k, i, count, width));
-}
-
-// Chebyshev-Lobatto points, through which interpolation is well conditioned.
-double Solution::node(std::size_t j) {
-  return (1 - std::cos(std::numbers::pi * static_cast<double>(j) / (nodes - 1))) / 2;
 }
 
 std::vector<double> Solution::at(double time) const {
@@ -38,14 +34,11 @@ std::vector<double> Solution::at(double time) const {
       pieces_.begin(), pieces_.end(), [&](const Piece& p) { return sign * p.start <= sign * time; }));
   const double x = piece->end == piece->start ? 1 : (time - piece->start) / (piece->end - piece->start);
   const double* sample =
-      &samples_.values[static_cast<std::size_t>(piece - pieces_.begin()) * nodes * samples_.width];
+      &samples_.values[static_cast<std::size_t>(piece - pieces_.begin()) * StepPolynomial::nodes * samples_.width];
   std::vector<double> y(samples_.width, 0.0);
-  for (std::size_t j = 0; j < nodes; ++j, sample += y.size()) {
-    double lagrange = 1;
-    for (std::size_t m = 0; m < nodes; ++m) {
-      if (m != j) lagrange *= (x - node(m)) / (node(j) - node(m));
-    }
-    for (std::size_t i = 0; i < y.size(); ++i) y[i] += lagrange * sample[i];
+  const StepPolynomial polynomial(x);
+  for (const double weight : polynomial.weight) {
+    for (double& component : y) component += weight * *sample++;
   }
   return y;
 }

@@ -65,13 +65,11 @@ class Solution {
     [[noreturn]] void refuse(std::size_t k, std::size_t i, std::size_t count, const char* name) const;
   };
 
-  /// One step's interpolant, as its values at `nodes` times from `start` to `end`.
+  /// One step, whose samples are those of a StepPolynomial.
   struct Piece {
     double start;
     double end;
   };
-  static constexpr std::size_t nodes = 6;
-  static double node(std::size_t j);
 
   Rows states_;
   Rows outputs_;

@@ -39,6 +39,21 @@ struct Stats {
   long long linear_iterations = 0;
   LinearSolver linear_solver = LinearSolver::none;  ///< the one last used
   Preconditioner preconditioner = Preconditioner::none;
+
+  /// Adds the work of a later solve.
+  Stats& operator+=(const Stats& later) {
+    steps += later.steps;
+    rejected_steps += later.rejected_steps;
+    rhs_calls += later.rhs_calls;
+    jacobians += later.jacobians;
+    factorizations += later.factorizations;
+    newton_iterations += later.newton_iterations;
+    newton_failures += later.newton_failures;
+    linear_iterations += later.linear_iterations;
+    linear_solver = later.linear_solver;
+    preconditioner = later.preconditioner;
+    return *this;
+  }
 };
 
 }  // namespace taut

@@ -267,6 +267,19 @@ class Driver {
     system.equations.align_with_event(k, t, work_.y.data(), work_.yp.data(), reach);
   }
 
+  /// Takes the tangents back to a fixed time, along the slope just beyond the event, where f may have jumped.
+  TAUT_INLINE Status realign(Real t) {
+    aligned_ = false;
+    Real* y = work_.y.data();
+    const Real ahead = span_.h * clearance(t, span_.h, std::abs(span_.h) * system.norm(work_.yp.data()));
+    system.copy(y, work_.spare.data());
+    system.space().for_each(pass::Combine<Real>{1, y, ahead, work_.yp.data(), y});
+    if (const Status beyond = make_consistent(timeline_.clock.at(ahead)); beyond != Status::running) return beyond;
+    system.copy(work_.spare.data(), y);
+    system.equations.align_with_time(y, work_.yp.data());
+    return make_consistent(t);
+  }
+
   /// Moves to the end of a step that held.
   template <class Sink>
   TAUT_INLINE void complete(Sink& sink) {
@@ -333,12 +346,8 @@ class Driver {
     }
     if (!running() || changed || timeline_.jump_due()) return;
     if constexpr (may_have_tangents) {
-      if (aligned_) {
-        aligned_ = false;
-        system.equations.align_with_time(work_.y.data(), work_.yp.data());
-        status_ = make_consistent(at);
-        if (!running()) return;
-      }
+      if (aligned_) status_ = realign(at);
+      if (!running()) return;
     }
     phase_ = Phase::settled;
     drift_ = quiet_time_ = 0;

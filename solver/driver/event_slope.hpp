@@ -10,6 +10,14 @@ namespace taut {
 template <class E>
 concept MayHaveTangents = requires(const E& equations) { equations.has_tangents(); };
 
+/// A part of the step h that takes f clear of an event at t, and is too little to matter otherwise. `change` is
+/// the norm of h y'.
+template <class Real>
+TAUT_INLINE Real clearance(Real t, Real h, Real change) {
+  const Real rounding = 256 * epsilon<Real> * (1 + std::abs(t / h));
+  return std::min(Real(1e-3) / change, Real(1e-4)) + std::min(rounding, Real(0.5));
+}
+
 /// Leaves y' just before theta in `work.yp`, and overwrites the rest of `work` and the Newton system.
 ///
 /// f would be far off in a stiff component, and the interpolant's slope where f jumps at the event. One
@@ -21,9 +29,7 @@ TAUT_INLINE void slope_before_event(Sys& system, const Stepper& stepper, const C
   Real* yp = work.yp.data();
   Real* change = work.spare.data();
   stepper.interpolate(system, theta, y, yp, 1);
-  // Far enough back for f to be on the near side, and too little to matter otherwise.
-  const Real rounding = 256 * epsilon<Real> * (1 + std::abs(clock.at(theta * h) / h));
-  theta -= std::min(Real(1e-3) / system.norm(yp), Real(1e-4)) + std::min(rounding, Real(0.5));
+  theta -= clearance(clock.at(theta * h), h, system.norm(yp));
 
   const Real t = clock.at(theta * h);
   const Real gamma = Real(0.3) * h;

@@ -22,4 +22,7 @@ struct Home<Cpu> {
   }
 };
 
+template <Device D>
+using HomeSpace = decltype(Home<D>::space(0, D{}));
+
 }  // namespace taut::detail

@@ -1,4 +1,5 @@
 #include <taut/solver/run/recorder.hpp>
+#include <taut/solver/step_polynomial.hpp>
 
 #include <fmt/format.h>
 #include <sys/resource.h>
@@ -118,11 +119,10 @@ void Recorder::jump(double t, int index, const double* y) {
 }
 
 void Recorder::keep_step(Engine& engine) {
-  if (!admit(2 + Solution::nodes * solution_.samples_.width)) return;
+  if (!admit(2 + StepPolynomial::nodes * solution_.samples_.width)) return;
   const StepSpan step = engine.progress().last_step;
   solution_.pieces_.push_back({step.origin + step.start, step.origin + (step.start + step.used * step.h)});
-  for (std::size_t j = 0; j < Solution::nodes; ++j)
-    append(solution_.samples_, engine.interpolate(Solution::node(j) * step.used));
+  for (const double node : StepPolynomial::node) append(solution_.samples_, engine.interpolate(node * step.used));
 }
 
 void Recorder::keep_end(Engine& engine) {

@@ -1,2 +1,2 @@
-taut_test(gradients forward.cpp ensembles.cpp)
+taut_test(gradients forward.cpp adjoint.cpp ensembles.cpp)
 target_compile_options(test_gradients PRIVATE -O0)

@@ -1,0 +1,7 @@
+#include <taut/solver/adjoint/backward.hpp>
+
+namespace taut::adjoint {
+
+template Gradient solve<Cpu>(Reversal<HostSpace>&, const Task&, Cpu);
+
+}  // namespace taut::adjoint
