@@ -33,8 +33,8 @@ std::vector<double> Solution::at(double time) const {
   const auto piece = std::prev(std::partition_point(
       pieces_.begin(), pieces_.end(), [&](const Piece& p) { return sign * p.start <= sign * time; }));
   const double x = piece->end == piece->start ? 1 : (time - piece->start) / (piece->end - piece->start);
-  const double* sample =
-      &samples_.values[static_cast<std::size_t>(piece - pieces_.begin()) * StepPolynomial::nodes * samples_.width];
+  const double* sample = &samples_.values[static_cast<std::size_t>(piece - pieces_.begin()) *
+                                          StepPolynomial::nodes * samples_.width];
   std::vector<double> y(samples_.width, 0.0);
   const StepPolynomial polynomial(x);
   for (const double weight : polynomial.weight) {

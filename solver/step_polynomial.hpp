@@ -5,8 +5,8 @@ namespace taut::detail {
 
 struct StepPolynomial {
   static constexpr int nodes = 6;
-  static constexpr double node[nodes] = {0, 0.09549150281252629, 0.34549150281252627, 0.65450849718747373,
-                                         0.90450849718747373, 1};
+  static constexpr double node[nodes] = {
+      0, 0.09549150281252629, 0.34549150281252627, 0.65450849718747373, 0.90450849718747373, 1};
 
   /// What each value counts for at x, and in the slope there.
   double weight[nodes];

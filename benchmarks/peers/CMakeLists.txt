@@ -1,6 +1,6 @@
 # Debian's SUNDIALS looks for OpenMP and MPI in C.
 enable_language(C)
-find_package(SUNDIALS QUIET)
+find_package(SUNDIALS QUIET GLOBAL)
 if(NOT SUNDIALS_FOUND)
   message(NOTICE "SUNDIALS is missing: leaving out the tests and benchmarks that compare with it.")
   return()
@@ -16,6 +16,11 @@ if(TAUT_MPI AND TAUT_BUILD_BENCHMARKS AND TARGET SUNDIALS::nvecparallel)
   add_library(parallel_peer STATIC parallel_cvode.cpp)
   target_link_libraries(parallel_peer PUBLIC peers taut::mpi PRIVATE SUNDIALS::cvode SUNDIALS::nvecparallel)
 endif()
+
+# CVODES has CVODE's functions too, under the same names, so a program must list SUNDIALS::cvodes itself to put
+# it first.
+add_library(cvodes_peer OBJECT cvodes.cpp)
+target_link_libraries(cvodes_peer PUBLIC peers PRIVATE SUNDIALS::cvodes)
 
 if(TAUT_CUDA AND TARGET SUNDIALS::cvode_fused_cuda)
   add_library(cuda_peers STATIC cuda_ensemble.cu cuda_grid.cu)

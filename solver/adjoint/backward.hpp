@@ -32,10 +32,11 @@ class Backward {
 
   Gradient run() {
     while (trajectory_.step_back()) cross_window();
-    const std::vector<double> all = cross_handler(
-        segment(0, 0), task_.start.y0, task_.start.p, [this](Taped& at) { reversal_.initial(at); });
+    const std::vector<double> all = cross_handler(segment(0, 0), task_.start.y0, task_.start.p,
+                                                  [this](Taped& at) { reversal_.initial(at); });
     const auto dp = all.begin() + task_.shape.states;
-    return Gradient{observed_ + all.back(), {dp, all.end() - 1}, {all.begin(), dp}, trajectory_.stats(), stats_};
+    return Gradient{
+        observed_ + all.back(), {dp, all.end() - 1}, {all.begin(), dp}, trajectory_.stats(), stats_};
   }
 
  private:
@@ -86,9 +87,9 @@ class Backward {
   void observe(const Segment<S>& stretch, double s, double t) {
     linear_.enter(stretch, nullptr);
     linear_.move_to(s);
-    std::vector<double> impulse = pull_back(t, present_y(), *stretch.pieces[stretch.first].p, [this](Taped& at) {
-      return reversal_.observation(unobserved_ - 1, at);
-    });
+    std::vector<double> impulse =
+        pull_back(t, present_y(), *stretch.pieces[stretch.first].p,
+                  [this](Taped& at) { return reversal_.observation(unobserved_ - 1, at); });
     if (!std::ranges::all_of(impulse, is_finite<double>)) fail_backward(t, Status::not_finite, stats_);
     observed_ += std::exchange(impulse.back(), 0);
     inject(stretch, s, impulse);
@@ -140,8 +141,8 @@ class Backward {
     auto value = system.allocate();
     space_.for_each(pass::Fill<double>{0, value.data()});
     auto slope = value;
-    const Status status = Consistency<Sys>(system).restore(system, s, s, std::abs(task_.start.t1 - task_.start.t0),
-                                                           value.data(), slope.data());
+    const Status status = Consistency<Sys>(system).restore(
+        system, s, s, std::abs(task_.start.t1 - task_.start.t0), value.data(), slope.data());
     stats_ += system.stats;
     if (!ok(status)) fail_backward(linear_.matrices.site().t, status, stats_);
     return slope;
@@ -179,7 +180,8 @@ class Backward {
     driver.system.copy(driver.state(), state_.data());
   }
 
-  /// How far back a step from s may go: to a knot, and not so far that it could miss what the forward solve saw.
+  /// How far back a step from s may go: to a knot, and not so far that it could miss what the forward solve
+  /// saw.
   static double reach(const Segment<S>& stretch, int piece, double s) {
     for (int spanned = 1; piece > stretch.first; --piece, ++spanned) {
       if (stretch.start(piece) < s && (spanned >= 16 || stretch.pieces[piece].start == 0)) break;

@@ -51,7 +51,8 @@ Options Checkpoints::options() const {
   Options options = task_.options;
   options.save_at.clear();
   if (stack_.size() == 1) return options;
-  // The jumps here have been taken, so they move out of the interval, and the model sees only times beyond them.
+  // The jumps here have been taken, so they move out of the interval, and the model sees only times beyond
+  // them.
   std::ranges::replace(options.jumps, last().t, task_.start.t0);
   options.knots.push_back(last().t);
   options.first_step = 0;

@@ -15,9 +15,15 @@ struct Segment {
   int first;
   int last;
   double sign;
+  std::vector<double> starts;
+
+  Segment(const std::deque<Piece<S>>& window, int from, int to, double direction)
+      : pieces(window), first(from), last(to), sign(direction) {
+    for (int k = first; k <= last; ++k) starts.push_back(place(pieces[k].origin) + sign * pieces[k].start);
+  }
 
   double place(double t) const { return sign * (t - pieces[first].origin); }
-  double start(int k) const { return sign * ((pieces[k].origin - pieces[first].origin) + pieces[k].start); }
+  double start(int k) const { return starts[k - first]; }
   double end() const { return start(last) + std::abs(pieces[last].h); }
 
   /// The last piece that starts at or before s.
@@ -128,7 +134,8 @@ class Linear {
     const S entries = matrices.state().entries();
     entries.for_each(pass::Copy<double>{state.values(), entries_.data()});
     if (shape.implicit)
-      entries.for_each(pass::Copy<double>{matrices.mass().matrix().values(), entries_.data() + entries.size()});
+      entries.for_each(
+          pass::Copy<double>{matrices.mass().matrix().values(), entries_.data() + entries.size()});
     newton_->linearize(entries_.data(), at, stats);
   }
 
@@ -152,7 +159,8 @@ class Linear {
     const std::vector<double> entries(pattern_->indices().size() * (shape.implicit ? 2 : 1));
     entries_ = detail::upload(space, entries);
     const auto make = [&, this]<bool implicit>(const Frozen<implicit>& model) {
-      newton_ = make_newton(space.resized(shape.states), detail::Home<D>::place(model), {entries, options_, false});
+      newton_ =
+          make_newton(space.resized(shape.states), detail::Home<D>::place(model), {entries, options_, false});
     };
     if (shape.implicit) {
       make(Frozen<true>{shape.states, pattern_->starts(), pattern_->indices()});
@@ -226,7 +234,8 @@ template <Device D>
 struct AdjointNewton {
   Linear<D>* linear;
 
-  void linearize(const Linear<D>* /*model*/, View<double> /*p*/, const Point<double>& at, Stats& stats) const {
+  void linearize(const Linear<D>* /*model*/, View<double> /*p*/, const Point<double>& at,
+                 Stats& stats) const {
     linear->linearize(at, stats);
   }
   bool factor(double gamma, Stats& stats) const { return linear->factor(gamma, stats); }

@@ -21,22 +21,23 @@ void check(const Task& task, const detail::Facts& facts, bool integrates) {
 }
 
 void refuse_event(double t, int index) {
-  throw InputError(
-      fmt::format("event {} fires at t = {}, and taut::gradient does not cross events; use taut::sensitivities, "
-                  "or list the time in Options::jumps if it is known beforehand",
-                  index, t));
+  throw InputError(fmt::format(
+      "event {} fires at t = {}, and taut::gradient does not cross events; use taut::sensitivities, "
+      "or list the time in Options::jumps if it is known beforehand",
+      index, t));
 }
 
 void refuse_crowded_steps(double t) {
   throw InputError(fmt::format(
-      "the steps before t = {} are too short for a checkpoint among them; raise Options::checkpoint_bytes", t));
+      "the steps before t = {} are too short for a checkpoint among them; raise Options::checkpoint_bytes",
+      t));
 }
 
 void refuse_dense_derivatives(std::size_t limit) {
-  throw InputError(
-      fmt::format("df/dy and df/dp have more than {} entries together; if df/dp is the dense one, give the model "
-                  "`void vjp(auto t, auto y, auto p, auto v, auto out) const`, and else use taut::sensitivities",
-                  limit));
+  throw InputError(fmt::format(
+      "df/dy and df/dp have more than {} entries together; if df/dp is the dense one, give the model "
+      "`void vjp(auto t, auto y, auto p, auto v, auto out) const`, and else use taut::sensitivities",
+      limit));
 }
 
 void fail(const std::string& message, double t, Status status, const Stats& stats) {
@@ -47,9 +48,10 @@ void fail(const std::string& message, double t, Status status, const Stats& stat
 }
 
 void fail_backward(double t, Status status, const Stats& stats) {
-  fail(fmt::format("the gradient failed on its way back, at t = {}: {}; check that the loss, the model and their "
-                   "derivatives are finite and continuous there, or loosen rtol",
-                   t, describe(status)),
+  fail(fmt::format(
+           "the gradient failed on its way back, at t = {}: {}; check that the loss, the model and their "
+           "derivatives are finite and continuous there, or loosen rtol",
+           t, describe(status)),
        t, status, stats);
 }
 

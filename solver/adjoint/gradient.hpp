@@ -10,10 +10,10 @@ namespace taut {
 
 struct Gradient {
   double loss = 0;
-  std::vector<double> dp;   ///< by each parameter
-  std::vector<double> dy0;  ///< by each initial value
-  Stats forward;            ///< with the steps that were taken again from checkpoints
-  Stats backward;
+  std::vector<double> dp{};   ///< by each parameter
+  std::vector<double> dy0{};  ///< by each initial value
+  Stats forward{};            ///< with the steps that were taken again from checkpoints
+  Stats backward{};
 };
 
 namespace adjoint {
@@ -39,9 +39,10 @@ constexpr bool can_reverse() {
   constexpr bool is_loss = (Observes<Loss> || integrates) && Observes<Loss> == Observes<Loss, ad::Tracer> &&
                            integrates == member::Generic<Loss, member::Integrand> &&
                            integrates == (static_integrals<Loss>() != 0);
-  static_assert(is_loss,
-                "a loss needs `auto observation(int k, auto t, auto y, auto p) const`, or a count `integrals` "
-                "and `TAUT_FN void integrand(auto t, auto y, auto p, auto q) const`, or both");
+  static_assert(
+      is_loss,
+      "a loss needs `auto observation(int k, auto t, auto y, auto p) const`, or a count `integrals` "
+      "and `TAUT_FN void integrand(auto t, auto y, auto p, auto q) const`, or both");
   constexpr bool vjp_fits = !(HasVjp<M> && FullyImplicit<M>);
   static_assert(vjp_fits, "`vjp` multiplies by df/dp, which a model with a `residual` does not have");
   return is_loss && vjp_fits && detail::has_derivatives<M>();
@@ -68,11 +69,11 @@ template <class M, class Loss, MethodChoice Choice, Device D = Cpu>
 Gradient gradient(const Problem<M>& problem, const Loss& loss, Choice method, const Options& options = {},
                   D device = {}) {
   if constexpr (detail::can_run<M, D>() && adjoint::can_reverse<M, Loss>()) {
-    const adjoint::Task task{
-        {size_of(problem.model), static_cast<int>(problem.p.size()), integrals_of(loss), Implicit<M>, FullyImplicit<M>},
-        detail::start_of(problem),
-        options,
-        adjoint::Observes<Loss>};
+    const adjoint::Task task{{size_of(problem.model), static_cast<int>(problem.p.size()), integrals_of(loss),
+                              Implicit<M>, FullyImplicit<M>},
+                             detail::start_of(problem),
+                             options,
+                             adjoint::Observes<Loss>};
     adjoint::check(task, detail::facts_of(problem.model), member::Has<Loss, member::Integrand>);
     if constexpr (!member::Has<M, member::Initial>) adjoint::try_loss(loss, task);
     adjoint::ReversalOf<M, Loss, Choice, D> reversal(problem.model, loss, task.shape, method, device);

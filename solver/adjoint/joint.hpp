@@ -95,7 +95,8 @@ struct Joint {
       member::call<member::Mass>(model, of_mass(t, x), work.data(), n);
       for (int i = 0; i < n; ++i) out[i] -= work[i];
     }
-    if constexpr (integrates) member::call<member::Integrand>(loss, of_loss(t, x), work.data(), shape.integrals);
+    if constexpr (integrates)
+      member::call<member::Integrand>(loss, of_loss(t, x), work.data(), shape.integrals);
     for (int i = n; i < size; ++i) out[i] = i < n + shape.integrals ? work[i - n] : 0;
   }
 

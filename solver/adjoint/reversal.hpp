@@ -85,7 +85,8 @@ class ReversalOf final : public Reversal<detail::HomeSpace<D>> {
         method_(method),
         device_(device),
         joint_(detail::Home<D>::place(model), detail::Home<D>::place(integrands(loss)), shape),
-        work_(space(std::max(shape.parameters + scratch_of(model), joint_.scratch)).template allocate<double>()) {}
+        work_(space(std::max(shape.parameters + scratch_of(model), joint_.scratch))
+                  .template allocate<double>()) {}
 
   std::unique_ptr<detail::Engine> engine(const detail::Request& request) const override {
     return detail::make_engine(model_, request, method_, device_);
@@ -99,7 +100,8 @@ class ReversalOf final : public Reversal<detail::HomeSpace<D>> {
     if constexpr (integrates) {
       const S over = space(joint_.shape.integrals);
       return over.reduce(
-          0.0, Sum{}, evaluation<member::Integrand>(over, joint_.loss, plain(at, at.y), work_.data(), Term{}));
+          0.0, Sum{},
+          evaluation<member::Integrand>(over, joint_.loss, plain(at, at.y), work_.data(), Term{}));
     }
     return 0;
   }

@@ -16,8 +16,8 @@ struct Peaks {
 
   TAUT_FN static Peaks merge(const Peaks& a, const Peaks& b) {
     const Larger larger;
-    return {larger(a.adjoint, b.adjoint), larger(a.derivative, b.derivative), larger(a.influence, b.influence),
-            larger(a.gradient, b.gradient)};
+    return {larger(a.adjoint, b.adjoint), larger(a.derivative, b.derivative),
+            larger(a.influence, b.influence), larger(a.gradient, b.gradient)};
   }
 };
 
@@ -37,7 +37,8 @@ struct MassSize {
   }
 };
 
-/// A change of a parameter that is small beside its effect. It is |p|, or more where p is too near zero to matter.
+/// A change of a parameter that is small beside its effect. It is |p|, or more where p is too near zero to
+/// matter.
 struct Length {
   CsrView<double> by_parameters;
   const double* p;
@@ -136,11 +137,13 @@ class Scales {
     const Length length{
         matrices_.parameters().matrix().view(), at.p.data(), largest_, least_.data(), span_, effects_.data()};
     peaks_ = space_.reduce(
-        peaks_, Merge{}, FindPeaks{shape_, values, at.y, least_.data(), mass(through_mass), length, lengths_.data()});
+        peaks_, Merge{},
+        FindPeaks{shape_, values, at.y, least_.data(), mass(through_mass), length, lengths_.data()});
     // An integral starts from zero, where nothing but atol can tell what is small.
     const double floor = shape_.integrals > 0 || peaks_.influence == 0 ? floor_ : 0;
     const double gradient = std::clamp(peaks_.gradient, 1e-3 * peaks_.influence, peaks_.influence);
-    const Peaks allowed{share * peaks_.adjoint, share * peaks_.derivative, share * peaks_.influence, share * gradient};
+    const Peaks allowed{share * peaks_.adjoint, share * peaks_.derivative, share * peaks_.influence,
+                        share * gradient};
     space_.for_each(SetTolerance{allowed, floor, shape_.states, largest_, least_.data(), lengths_.data(),
                                  mass(shape_.implicit), atol_.data()});
   }

@@ -115,7 +115,8 @@ class Trajectory final : private detail::Sink {
       if (steps > 0) keep_step(*engine);
       take_jumps(*engine);
       if (progress.status != Status::running || (progress.t == end && end != task_.start.t1)) break;
-      if (steps > 0 && checkpoints_.due() && progress.t != from.t && resolves(progress.t, progress.last_step.h))
+      if (steps > 0 && checkpoints_.due() && progress.t != from.t &&
+          resolves(progress.t, progress.last_step.h))
         checkpoints_.add({progress.t, detail::download(space_, engine->state(), space_.size()), *p_});
     }
     if (pieces_.empty() || !pending_.empty())
@@ -133,8 +134,9 @@ class Trajectory final : private detail::Sink {
   void keep_step(detail::Engine& engine) {
     const detail::Progress progress = engine.progress();
     const StepSpan& step = progress.last_step;
-    double* samples = add({step.origin, step.start, step.used * step.h,
-                           std::nextafter(step.origin, task_.start.t1), std::nextafter(progress.t, step.origin)});
+    double* samples =
+        add({step.origin, step.start, step.used * step.h, std::nextafter(step.origin, task_.start.t1),
+             std::nextafter(progress.t, step.origin)});
     for (const double node : StepPolynomial::node) {
       space_.for_each(pass::Copy<double>{engine.interpolate(node * step.used), samples});
       samples += space_.size();

@@ -62,7 +62,8 @@ inline SparsePattern transposed_part(const SparsePattern& whole, Range rows, Ran
   std::vector<SparsePattern::Position> positions;
   for (int i = 0; i < rows.count; ++i) {
     for (const int j : whole.row(rows.first + i)) {
-      if (j >= columns.first && j < columns.first + columns.count) positions.push_back({j - columns.first, i});
+      if (j >= columns.first && j < columns.first + columns.count)
+        positions.push_back({j - columns.first, i});
     }
   }
   return {columns.count, rows.count, positions};
@@ -78,7 +79,8 @@ class Block {
     std::vector<int> slots;
     slots.reserve(static_cast<std::size_t>(matrix_.nonzeros()));
     for (int j = 0; j < matrix_.rows(); ++j) {
-      for (const int i : matrix_.pattern().row(j)) slots.push_back(joint.find(first_row + i, first_column + j));
+      for (const int i : matrix_.pattern().row(j))
+        slots.push_back(joint.find(first_row + i, first_column + j));
     }
     slots_ = detail::upload(space, slots);
   }
@@ -112,7 +114,8 @@ class Transposes {
         ones_(filled(shape_.integrals, 1)),
         forcing_(filled(shape_.backward_size(), 0)),
         joint_(space.resized(shape_.joint_size()), reversal.joint(), {task.start.p, {}, true}),
-        max_entries_(std::min((std::size_t{1} << 24U) + std::size_t{256} * shape_.joint_size(), std::size_t{1} << 29U)),
+        max_entries_(std::min((std::size_t{1} << 24U) + std::size_t{256} * shape_.joint_size(),
+                              std::size_t{1} << 29U)),
         jacobian_(max_entries_, true) {}
 
   /// Without `moving`, dM/ds is left out.
@@ -120,7 +123,8 @@ class Transposes {
     while (!try_move_to(piece, theta, moving)) {
     }
     if (shape_.integrals == 0) return;
-    space_.resized(shape_.backward_size()).for_each(Start{shape_, -sign_ * reversal_.integrand(site()), forcing_.data()});
+    space_.resized(shape_.backward_size())
+        .for_each(Start{shape_, -sign_ * reversal_.integrand(site()), forcing_.data()});
     by_loss_.add_product(1, ones_.data(), forcing_.data());
   }
 
@@ -156,14 +160,17 @@ class Transposes {
 
   /// The joint Jacobian.
   CsrView<double> joint() const {
-    return {jacobian_.matrix().starts(), jacobian_.matrix().indices(), jacobian_.values(newton::Part::jacobian)};
+    return {jacobian_.matrix().starts(), jacobian_.matrix().indices(),
+            jacobian_.values(newton::Part::jacobian)};
   }
 
   struct Start {
     Shape shape;
     double integrand;
     double* forcing;
-    TAUT_FN void operator()(int i) const { forcing[i] = i == shape.states + shape.parameters ? integrand : 0; }
+    TAUT_FN void operator()(int i) const {
+      forcing[i] = i == shape.states + shape.parameters ? integrand : 0;
+    }
   };
 
  private:

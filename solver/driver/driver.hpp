@@ -274,7 +274,8 @@ class Driver {
     const Real ahead = span_.h * clearance(t, span_.h, std::abs(span_.h) * system.norm(work_.yp.data()));
     system.copy(y, work_.spare.data());
     system.space().for_each(pass::Combine<Real>{1, y, ahead, work_.yp.data(), y});
-    if (const Status beyond = make_consistent(timeline_.clock.at(ahead)); beyond != Status::running) return beyond;
+    if (const Status beyond = make_consistent(timeline_.clock.at(ahead)); beyond != Status::running)
+      return beyond;
     system.copy(work_.spare.data(), y);
     system.equations.align_with_time(y, work_.yp.data());
     return make_consistent(t);

@@ -10,8 +10,8 @@ namespace taut {
 template <class E>
 concept MayHaveTangents = requires(const E& equations) { equations.has_tangents(); };
 
-/// A part of the step h that takes f clear of an event at t, and is too little to matter otherwise. `change` is
-/// the norm of h y'.
+/// A part of the step h that takes f clear of an event at t, and is too little to matter otherwise. `change`
+/// is the norm of h y'.
 template <class Real>
 TAUT_INLINE Real clearance(Real t, Real h, Real change) {
   const Real rounding = 256 * epsilon<Real> * (1 + std::abs(t / h));

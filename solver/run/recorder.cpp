@@ -122,7 +122,8 @@ void Recorder::keep_step(Engine& engine) {
   if (!admit(2 + StepPolynomial::nodes * solution_.samples_.width)) return;
   const StepSpan step = engine.progress().last_step;
   solution_.pieces_.push_back({step.origin + step.start, step.origin + (step.start + step.used * step.h)});
-  for (const double node : StepPolynomial::node) append(solution_.samples_, engine.interpolate(node * step.used));
+  for (const double node : StepPolynomial::node)
+    append(solution_.samples_, engine.interpolate(node * step.used));
 }
 
 void Recorder::keep_end(Engine& engine) {

@@ -32,7 +32,8 @@ struct Handle {
       for (int j = 0; j < blocks.parameters; ++j) parameters[j] = Dual(p[j], p[first + j]);
       action = call(Dual(t, blocks.timed ? y[blocks.time_at(k)] : 0), state, parameters);
       for (int i = 0; i < blocks.states; ++i) slopes[i] = k > 0 ? state[i].slope : state[i].real;
-      for (int j = 0; j < blocks.parameters; ++j) p[first + j] = k > 0 ? parameters[j].slope : parameters[j].real;
+      for (int j = 0; j < blocks.parameters; ++j)
+        p[first + j] = k > 0 ? parameters[j].slope : parameters[j].real;
     }
     return action == Action::stop ? 1 : 0;
   }
@@ -51,7 +52,8 @@ struct Handle {
 };
 
 /// Finds how far each tangent must slide along the solution for event `index` to stay at zero. It leaves
-/// alone an event that is more than `reach` in time from its zero. `buffer` has room for the events and scratch.
+/// alone an event that is more than `reach` in time from its zero. `buffer` has room for the events and
+/// scratch.
 template <class HeldModel, class P>
 struct FollowEvent {
   using Dual = ad::Dual<double>;

@@ -41,7 +41,8 @@ Directions::Directions(const Variables& by, int parameters, int states)
 
 int Directions::of_parameter(std::size_t j) const {
   if (std::cmp_greater_equal(j, parameters_))
-    throw InputError(fmt::format("parameter {} is out of range; there are {}, counted from 0", j, parameters_));
+    throw InputError(
+        fmt::format("parameter {} is out of range; there are {}, counted from 0", j, parameters_));
   if (places_[j] < 0)
     throw InputError(fmt::format("there are no derivatives by p[{}]; list it in Options::by.parameters", j));
   return places_[j];
@@ -87,7 +88,8 @@ void Directions::seed(const Blocks& blocks, int first, Strided<const double> y0,
 }
 
 Blocks blocks_for(const Facts& facts, int integrals, int parameters, int directions, const Options& options) {
-  if (integrals < 0) throw InputError(fmt::format("the model has {} integrals; give it 0 or more", integrals));
+  if (integrals < 0)
+    throw InputError(fmt::format("the model has {} integrals; give it 0 or more", integrals));
   constexpr double vectors = 24;  // that a method holds
   const double width = 1.0 + facts.size + integrals;
   const double bytes = (1.0 + directions) * (vectors * width + 2.0 * parameters) * sizeof(double);

@@ -46,8 +46,8 @@ std::unique_ptr<ErasedNewton<S>> newton_of_block(const S& space, const M& model,
 }
 
 template <class M, Device D>
-std::unique_ptr<Engine> tangent_engine(const M& model, const LinearOptions& linear, D device, const Blocks& blocks,
-                                       Job&& job, const double* y0) {
+std::unique_ptr<Engine> tangent_engine(const M& model, const LinearOptions& linear, D device,
+                                       const Blocks& blocks, Job&& job, const double* y0) {
   const auto space = Home<D>::space(blocks.size(), device);
   using S = std::remove_const_t<decltype(space)>;
   using I = std::conditional_t<unrolls<M, D>, FixedSpace<static_size<M>()>, S>;
@@ -59,7 +59,8 @@ std::unique_ptr<Engine> tangent_engine(const M& model, const LinearOptions& line
     const std::vector<double> p(static_cast<std::size_t>(blocks.parameters));
     ErasedNewtonSystem<S> inner{Cloned(newton_of_block<D>(space.resized(blocks.states), tangent.model,
                                                           {p, linear, job.method == Method::rodas5p}))};
-    newton = std::make_unique<NewtonOf<S, int, Wide>>(0, job.p.size(), Wide(space, tangent, std::move(inner)));
+    newton =
+        std::make_unique<NewtonOf<S, int, Wide>>(0, job.p.size(), Wide(space, tangent, std::move(inner)));
   }
   using Typed = TangentEquations<S, I, Tangent<M>, View<double>>;
   auto equations = std::make_unique<EquationsOf<S, Tangent<M>, Typed>>(space, tangent, job.p);

@@ -14,7 +14,8 @@ Index EnsembleSensitivities::first_solve(Index m) const {
 }
 
 EnsembleSensitivities::Place EnsembleSensitivities::place(Index m, int direction) const {
-  return {first_solve(m) + direction / blocks_.directions, static_cast<Index>(1 + direction % blocks_.directions),
+  return {first_solve(m) + direction / blocks_.directions,
+          static_cast<Index>(1 + direction % blocks_.directions),
           scales_[m * directions_.count() + direction]};
 }
 
@@ -81,8 +82,8 @@ class TangentEnsemble {
     const int parameters = static_cast<int>(request.start.p.size());
     result_.directions_ = Directions(request.options.by, parameters, request.facts.size);
     count_ = result_.directions_.count();
-    result_.blocks_ = blocks_ =
-        blocks_for(request.facts, request.integrals, parameters, request.splits ? 1 : count_, request.options);
+    result_.blocks_ = blocks_ = blocks_for(request.facts, request.integrals, parameters,
+                                           request.splits ? 1 : count_, request.options);
     result_.solves_ = request.splits ? std::max(count_, 1) : 1;
     result_.outputs_ = request.facts.outputs;
     result_.method = request.method;
@@ -142,7 +143,8 @@ class TangentEnsemble {
     double largest = 0;
     for (int i = 0; i < blocks_.states + blocks_.integrals; ++i) {
       double slope = std::abs(result_.last_slope(m, i, direction));
-      for (Index k = 0; k < result_.rows(); ++k) slope = std::fmax(slope, std::abs(result_.slope(m, k, i, direction)));
+      for (Index k = 0; k < result_.rows(); ++k)
+        slope = std::fmax(slope, std::abs(result_.slope(m, k, i, direction)));
       largest = std::fmax(largest, slope / options_.atol[i]);
     }
     return largest * result_.place(m, direction).scale;
@@ -157,7 +159,8 @@ class TangentEnsemble {
     }
     for (Index m = 0; m < members_.count; ++m) {
       for (int d = 0; d < count_ && result_.ok(m); ++d) {
-        again = result_.directions_.lengthen(d, p(m), peak(m, d), options_.rtol, result_.scales_[m * count_ + d]) ||
+        again = result_.directions_.lengthen(d, p(m), peak(m, d), options_.rtol,
+                                             result_.scales_[m * count_ + d]) ||
                 again;
       }
     }

@@ -1,5 +1,5 @@
-// One direction of one member of an ensemble, in a thread or a block. The kernels find these overloads in place
-// of those for a plain model.
+// One direction of one member of an ensemble, in a thread or a block. The kernels find these overloads in
+// place of those for a plain model.
 #pragma once
 
 #include <taut/solver/ensemble/member.hpp>
@@ -18,8 +18,8 @@ TAUT_INLINE auto tangent_driver(const S& space, const Tangent<M, 1>& tangent, co
                                 const Tolerances<double>& tolerances, const Schedule& schedule) {
   using Typed = TangentEquations<S, I, const Tangent<M, 1>&, P>;
   using Newton = TangentNewton<S, I, const Tangent<M, 1>&, P, Inner>;
-  return DriverOf<method, Typed, Newton>(Typed(space, tangent, p),
-                                         Newton(space, tangent, std::forward<Inner>(inner)), tolerances, schedule);
+  return DriverOf<method, Typed, Newton>(
+      Typed(space, tangent, p), Newton(space, tangent, std::forward<Inner>(inner)), tolerances, schedule);
 }
 
 template <Method method, SmallWithIntegrals M, class P>

@@ -23,8 +23,12 @@ class Sensitivities : public Solution {
 
   double dy_dp(Index k, Index i, Index j) const { return slope(state_at(k, i), directions_.of_parameter(j)); }
   double dy_dy0(Index k, Index i, Index j) const { return slope(state_at(k, i), directions_.of_initial(j)); }
-  double dout_dp(Index k, Index i, Index j) const { return slope(output_at(k, i), directions_.of_parameter(j)); }
-  double dout_dy0(Index k, Index i, Index j) const { return slope(output_at(k, i), directions_.of_initial(j)); }
+  double dout_dp(Index k, Index i, Index j) const {
+    return slope(output_at(k, i), directions_.of_parameter(j));
+  }
+  double dout_dy0(Index k, Index i, Index j) const {
+    return slope(output_at(k, i), directions_.of_initial(j));
+  }
 
   /// Integral i, from t0 to t[k].
   double integral(Index k, Index i) const { return *integral_at(k, i); }
@@ -142,7 +146,8 @@ Sensitivities solve_with_tangents(const Job& plain, int integrals, const Start& 
                                   const TangentFactory& make);
 
 /// Solves a batch that is laid out in these blocks. A member's solves are next to each other.
-using TangentBatchSolver = std::function<void(Gatherer<double>&, const Blocks&, const Facts&, const Options&)>;
+using TangentBatchSolver =
+    std::function<void(Gatherer<double>&, const Blocks&, const Facts&, const Options&)>;
 
 struct EnsembleRequest {
   Facts facts;

@@ -64,17 +64,18 @@ class TangentRecorder final : public Sink {
                     scales.data(), y0.data(), p.data());
     const Options wide = widened(options_, blocks_);
     atol_ = wide.atol;
-    const auto engine = make(
-        blocks_,
-        Job(widened(plain_.facts, blocks_), {y0, start.t0, start.t1, p}, wide, plain_.method, plain_.memory, false),
-        y0.data());
+    const auto engine = make(blocks_,
+                             Job(widened(plain_.facts, blocks_), {y0, start.t0, start.t1, p}, wide,
+                                 plain_.method, plain_.memory, false),
+                             y0.data());
     try {
       recorder_.follow(*engine, *this);
     } catch (const SolveError& error) {
       if (error.status() == Status::output_too_large || engine->progress().status == Status::running) throw;
-      throw SolveError(fmt::format("{} (from y[{}] on, components are integrals and derivatives, in blocks of {})",
-                                   error.what(), blocks_.states, blocks_.width()),
-                       error.t(), error.partial());
+      throw SolveError(
+          fmt::format("{} (from y[{}] on, components are integrals and derivatives, in blocks of {})",
+                      error.what(), blocks_.states, blocks_.width()),
+          error.t(), error.partial());
     }
   }
 
@@ -96,7 +97,8 @@ class TangentRecorder final : public Sink {
       const auto block = state_.begin() + blocks_.at(k);
       rows.insert(rows.end(), block + (solution_.components() == 0 ? blocks_.states : 0), block + count);
       rows.insert(rows.end(), outputs_.begin() + k * outputs, outputs_.begin() + (k + 1) * outputs);
-      for (int i = 0; k > 0 && i < count; ++i) peaks_[k - 1] = std::fmax(peaks_[k - 1], std::abs(block[i]) / atol_[i]);
+      for (int i = 0; k > 0 && i < count; ++i)
+        peaks_[k - 1] = std::fmax(peaks_[k - 1], std::abs(block[i]) / atol_[i]);
     }
     return recorder_.row(t, y, out);
   }

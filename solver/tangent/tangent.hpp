@@ -8,9 +8,10 @@
 TAUT_SHARED_BEGIN
 namespace taut {
 
-/// How a state with tangents is laid out. Block 0 holds y and then the integrals, and block k their derivatives
-/// in direction k. With events, each block ends in the derivative of the time, which is zero between events.
-/// The parameters are in blocks too: p, and then each direction's derivative of p, which a handler may change.
+/// How a state with tangents is laid out. Block 0 holds y and then the integrals, and block k their
+/// derivatives in direction k. With events, each block ends in the derivative of the time, which is zero
+/// between events. The parameters are in blocks too: p, and then each direction's derivative of p, which a
+/// handler may change.
 struct Blocks {
   int states;
   int integrals;
@@ -135,8 +136,9 @@ class Runner {
   TAUT_INLINE Runner(const I& space, [[maybe_unused]] const M& model) : space_(space) {
     if constexpr (!StaticSpace<I>) {
       const bool states = is_whole<MainMember<M>> || is_whole<member::Mass>;
-      const int count = std::max({states ? size_of(model) : 0, is_whole<member::Output> ? outputs_of(model) : 0,
-                                  is_whole<member::Integrand> ? integrals_of(model) : 0});
+      const int count =
+          std::max({states ? size_of(model) : 0, is_whole<member::Output> ? outputs_of(model) : 0,
+                    is_whole<member::Integrand> ? integrals_of(model) : 0});
       allocate_on<Widest>(space.resized(count + scratch_of(model)), work_);
     }
   }

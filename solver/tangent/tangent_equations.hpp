@@ -9,11 +9,13 @@
 TAUT_SHARED_BEGIN
 namespace taut {
 
-/// `S` is the space of all blocks, and `I` that of one block's states. `Held` is a Tangent or a reference to one.
+/// `S` is the space of all blocks, and `I` that of one block's states. `Held` is a Tangent or a reference to
+/// one.
 template <Space S, Space I, class Held, class P>
 class TangentEquations {
   using M = decltype(std::remove_cvref_t<Held>::model);
-  using Base = Equations<double, I, std::conditional_t<std::is_reference_v<Held>, const M&, M>, ad::Prefix<P>>;
+  using Base =
+      Equations<double, I, std::conditional_t<std::is_reference_v<Held>, const M&, M>, ad::Prefix<P>>;
   template <int count>
   using SpaceFor = std::conditional_t<StaticSpace<S>, FixedSpace<count>, S>;
 
@@ -86,7 +88,8 @@ class TangentEquations {
       const Blocks b = blocks();
       if constexpr (may_have_events) space.for_each(pass::Fill<double>{0, out});
       base_.rhs(t, y, out);
-      for (int k = 1; k <= b.directions; ++k) slopes<member::Rhs>(k, t, y, pass::Store<double>{out + b.at(k)});
+      for (int k = 1; k <= b.directions; ++k)
+        slopes<member::Rhs>(k, t, y, pass::Store<double>{out + b.at(k)});
       integrate(t, y, [&](int first) { return pass::Store<double>{out + first}; });
     }
   }
@@ -101,7 +104,8 @@ class TangentEquations {
         if constexpr (FullyImplicit<M>) {
           const auto slope = ad::zip(ad::Moving<double>{yp, v, b.states},
                                      ad::Moving<double>{yp + b.at(k), v + b.at(k), b.states});
-          runner_.template slopes<member::Residual>(model.model, tangent::along(b, k, t, still(y, k), p, slope),
+          runner_.template slopes<member::Residual>(model.model,
+                                                    tangent::along(b, k, t, still(y, k), p, slope),
                                                     pass::StoreSlope<double>{1, out + b.at(k)});
         } else {
           slopes<member::Mass>(k, t, v, pass::Store<double>{out + b.at(k)});
@@ -174,8 +178,9 @@ class TangentEquations {
   }
 
   /// Turns the tangents into those of the state at the time of event k, which moves.
-  TAUT_INLINE void align_with_event([[maybe_unused]] int k, [[maybe_unused]] double t, [[maybe_unused]] double* y,
-                                    [[maybe_unused]] const double* yp, [[maybe_unused]] double reach) {
+  TAUT_INLINE void align_with_event([[maybe_unused]] int k, [[maybe_unused]] double t,
+                                    [[maybe_unused]] double* y, [[maybe_unused]] const double* yp,
+                                    [[maybe_unused]] double reach) {
     if constexpr (may_have_events) {
       Dual local[StaticSpace<S> ? static_events<M>() + static_scratch<M>() : 1];
       space.once(tangent::FollowEvent<Passed, P>{model.model, blocks(), k, t, reach, y, yp, p,

@@ -81,11 +81,12 @@ class TangentNewton {
         runner_.template slopes<member::Residual>(model, tangent::along(b, k, t_, y, p_, yp),
                                                   tangent::AddSlope{-1, own});
       } else {
-        runner_.template slopes<member::Rhs>(model,
-                                             tangent::along(b, k, t_, ad::zip(Moving{y_.data(), x, n}, slope), p_),
-                                             tangent::AddSlope{gamma_, own});
+        runner_.template slopes<member::Rhs>(
+            model, tangent::along(b, k, t_, ad::zip(Moving{y_.data(), x, n}, slope), p_),
+            tangent::AddSlope{gamma_, own});
         if constexpr (HasMass<M>) {
-          runner_.template run<member::Mass>(model, tangent::along(b, k, t_, ad::constants<Dual>(Still(x, n)), p_),
+          runner_.template run<member::Mass>(model,
+                                             tangent::along(b, k, t_, ad::constants<Dual>(Still(x, n)), p_),
                                              tangent::AddSlope{-1, own});
         }
       }
@@ -100,7 +101,8 @@ class TangentNewton {
                                             tangent::AddSlope{gamma_, x + b.states});
     for (int k = 1; k <= b.directions; ++k) {
       const Moving slope{y_.data() + b.at(k), x + b.at(k), b.states};
-      runner_.template slopes<member::Integrand>(tangent_.model, tangent::along(b, k, t_, ad::zip(y, slope), p_),
+      runner_.template slopes<member::Integrand>(tangent_.model,
+                                                 tangent::along(b, k, t_, ad::zip(y, slope), p_),
                                                  tangent::AddSlope{gamma_, x + b.at(k) + b.states});
     }
   }

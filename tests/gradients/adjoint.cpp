@@ -46,7 +46,7 @@ TEST_CASE("H23, adjoint: an algebraic component is observed") {
       CAPTURE(t);
       const auto g = gradient(problem, component(1), any, {.rtol = rtol, .atol = rtol / 1e4, .save_at = {t}});
       const double z = 2 * std::exp(-2 * t);
-      check_same(g, {z, {(1 - 2 * t) * z / 2, 2 * t * z}, {z, 0}, {}, {}}, rtol);
+      check_same(g, {z, {(1 - 2 * t) * z / 2, 2 * t * z}, {z, 0}}, rtol);
     }
   }
 }
@@ -81,9 +81,15 @@ TEST_CASE("forward and adjoint agree on each form of DAE") {
   const taut::Options observed{.save_at = {0.0, 0.3, 0.5, 1.0}};
   const taut::Options dosed{.save_at = {0.0, 0.3, 0.5, 1.0}, .jumps = {0.0, 0.5, 0.7, 0.7, 1.0}};
   SUBCASE("mass") { check_modes_agree(Problem(Constrained{}, {1.0, 0.0}, {0.0, 1.0}, {2.0, 0.5}), dosed); }
-  SUBCASE("turning") { check_modes_agree(Problem(Turning{}, {1.0, 0.0}, {0.0, 1.0}, {1.1, 0.2, 0.5}), dosed); }
-  SUBCASE("residual") { check_modes_agree(Problem(Residual{}, {1.0, 5.0}, {0.0, 1.0}, {2.0, 1.0}), observed); }
-  SUBCASE("nonlinear") { check_modes_agree(Problem(Dragged{}, {1.0, 0.0}, {0.0, 1.0}, {0.3, 2.0}), observed); }
+  SUBCASE("turning") {
+    check_modes_agree(Problem(Turning{}, {1.0, 0.0}, {0.0, 1.0}, {1.1, 0.2, 0.5}), dosed);
+  }
+  SUBCASE("residual") {
+    check_modes_agree(Problem(Residual{}, {1.0, 5.0}, {0.0, 1.0}, {2.0, 1.0}), observed);
+  }
+  SUBCASE("nonlinear") {
+    check_modes_agree(Problem(Dragged{}, {1.0, 0.0}, {0.0, 1.0}, {0.3, 2.0}), observed);
+  }
 }
 
 TEST_CASE("H25, adjoint: doses, and a start that depends on p") {
@@ -92,7 +98,7 @@ TEST_CASE("H25, adjoint: doses, and a start that depends on p") {
   for (const Method method : {Method::bdf, Method::esdirk4, Method::rodas5p, Method::radau5, Method::tsit5}) {
     CAPTURE(std::string(name(method)));
     check_same(gradient(problem, problem.model, method, {.jumps = {0, 1, 1}}),
-               {7 - left, {2, 2 * left - 2 / std::numbers::e, 3 - left}, {0}, {}, {}}, 1e-6);
+               {7 - left, {2, 2 * left - 2 / std::numbers::e, 3 - left}, {0}}, 1e-6);
   }
 }
 
@@ -112,8 +118,12 @@ TEST_CASE("random schedules of doses and observations, in either direction, agre
     options.rtol = 1e-12;
     options.atol = 1e-14;
     const auto s = sensitivities(problem, options);
-    CHECK(close(g.loss, s.y(0, 0) + s.y(1, 0) + s.y(2, 0), 1e-8));
-    for (int j = 0; j < 3; ++j) CHECK(close(g.dp[j], s.dy_dp(0, 0, j) + s.dy_dp(1, 0, j) + s.dy_dp(2, 0, j), 1e-8));
+    taut::Gradient wanted{.dp = {0, 0, 0}, .dy0 = {0}};
+    for (std::size_t k = 0; k < 3; ++k) {
+      wanted.loss += s.y(k, 0);
+      for (std::size_t j = 0; j < 3; ++j) wanted.dp[j] += s.dy_dp(k, 0, j);
+    }
+    check_same(g, wanted, 1e-8);
   }
 }
 
@@ -130,7 +140,7 @@ struct Channels {
 TEST_CASE("a transient below the spacing of doubles still counts") {
   const auto g = gradient(Problem(Channels{}, {0.0, 0.0}, {0.0, 2e6}, {1.0, 3.0}), component(1), any,
                           {.save_at = {2e6}, .jumps = {1e6}});
-  check_same(g, {0.25, {3.0 / 16, -1.0 / 16}, {0.25, 1}, {}, {}}, 1e-6);
+  check_same(g, {0.25, {3.0 / 16, -1.0 / 16}, {0.25, 1}}, 1e-6);
 }
 
 TEST_CASE("a large model's gradient is the same under each linear solver, and in little memory") {
@@ -200,7 +210,7 @@ TEST_CASE("an entry that the end of the solve does not show is found") {
   const auto g = gradient(Problem(Valve{}, {1.0, 0.0}, {0.0, 2.0}, {3.0}), component(1), any,
                           {.save_at = {2.0}, .jumps = {1.0}});
   const double passed = 1 - 1 / std::numbers::e;
-  check_same(g, {3 * passed, {passed}, {3 * passed, 1}, {}, {}}, 1e-6);
+  check_same(g, {3 * passed, {passed}, {3 * passed, 1}}, 1e-6);
 }
 
 TEST_CASE("what an adjoint cannot take is refused, and an event that never fires is no obstacle") {
@@ -214,7 +224,8 @@ TEST_CASE("what an adjoint cannot take is refused, and an event that never fires
   CHECK(refuses(0, {.save_at = {1.0}, .steady_time = 1}, "steady_time"));
   CHECK(refuses(0, {.save_at = {1.0}, .checkpoint_bytes = 100}, "checkpoint_bytes is 100"));
   const auto slow = [&](double rate) {
-    return gradient(Problem(Reset{}, {1.0}, {0.0, 1.0}, {rate, 0.5, 1.0}), component(0), any, {.save_at = {1.0}});
+    return gradient(Problem(Reset{}, {1.0}, {0.0, 1.0}, {rate, 0.5, 1.0}), component(0), any,
+                    {.save_at = {1.0}});
   };
   CHECK(close(slow(0.1).dp[0], -std::exp(-0.1)));
   CHECK_THROWS_AS(slow(-1e4), taut::SolveError);

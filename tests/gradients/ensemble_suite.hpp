@@ -12,7 +12,8 @@ void check_events_in_ensemble(const Solve& solve) {
   for (std::size_t m = 0; m < ensemble.size(); ++m) ensemble.p(m, 1) = 0.4 + 0.002 * static_cast<double>(m);
   ensemble.p(5, 0) = NAN;
   ensemble.set_model(6, Reset{true});
-  const taut::EnsembleSensitivities r = solve(ensemble, taut::Options{.save_at = {1.0}, .by = {.initial = {0}}});
+  const taut::EnsembleSensitivities r =
+      solve(ensemble, taut::Options{.save_at = {1.0}, .by = {.initial = {0}}});
   for (std::size_t m = 0; m < ensemble.size(); ++m) {
     CAPTURE(m);
     CHECK(r.ok(m) == (m != 5));

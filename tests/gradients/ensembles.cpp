@@ -11,12 +11,13 @@ const auto on_cores = [](const auto& ensemble, const taut::Options& options) {
 const auto as_threads = []<class M>(const taut::Ensemble<M>& ensemble, const taut::Options& options) {
   using namespace taut::detail;
   const auto& problem = ensemble.problem();
-  const auto solve = [&](Gatherer<double>& gathered, const taut::Blocks& blocks, const Facts&, const taut::Options&) {
+  const auto solve = [&](Gatherer<double>& gathered, const taut::Blocks& blocks, const Facts&,
+                         const taut::Options&) {
     const taut::Batch<double>& batch = gathered.batch;
     for (int m = 0; m < batch.count; ++m) {
       const std::size_t member = m / (batch.count / ensemble.size());
-      const taut::Tangent<M, 1> tangent(ensemble.own_models().empty() ? problem.model : ensemble.own_models()[member],
-                                        blocks);
+      const taut::Tangent<M, 1> tangent(
+          ensemble.own_models().empty() ? problem.model : ensemble.own_models()[member], blocks);
       taut::solve_in_thread<taut::Method::rodas5p>(batch, m, tangent, batch.p.of(m, batch.parameters));
     }
   };

@@ -17,7 +17,7 @@ const std::vector<Method> every = {Method::automatic, Method::bdf,    Method::es
                                    Method::rodas5p,   Method::radau5, Method::tsit5};
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
-#define FOR_EACH(method, methods) \
+#define FOR_EACH(method, methods)     \
   for (const Method method : methods) \
     if (CAPTURE(std::string(name(method))); true)
 
@@ -71,7 +71,11 @@ struct Eventful {
     for (int i = 0; i < size; ++i) out[i] = i < 3 ? v[i] : 0;
   }
   TAUT_FN void event(auto t, auto y, auto p, auto g) const {
-    g[0] = (kind == on_stiff ? sqrt(fabs(y[2])) : kind == on_algebraic ? log(y[3]) : kind == on_time ? t : y[0]) - p[0];
+    g[0] = (kind == on_stiff       ? sqrt(fabs(y[2]))
+            : kind == on_algebraic ? log(y[3])
+            : kind == on_time      ? t
+                                   : y[0]) -
+           p[0];
     g[1] = kind == simultaneous ? y[1] - p[1] : kind == chained ? y[1] - 5 : 1;
   }
   TAUT_FN int direction(int /*k*/) const { return 1; }
@@ -195,7 +199,8 @@ TEST_CASE("roberts_sens meets its reference values") {
       for (int i = 0; i < 3; ++i) {
         for (int j = 0; j < 3; ++j) {
           const double exact = taut::problems::roberts_sens[k].dy_dp[i][j];
-          CHECK(std::abs(s.dy_dp(k, i, j) - exact) <= 1e-5 * std::abs(exact) + 100 * options.atol[i] / problem.p[j]);
+          CHECK(std::abs(s.dy_dp(k, i, j) - exact) <=
+                1e-5 * std::abs(exact) + 100 * options.atol[i] / problem.p[j]);
         }
       }
     }
@@ -216,7 +221,8 @@ TEST_CASE("a large model agrees with differences, under each linear solver") {
   for (const auto solver : {automatic, dense, sparse, gmres, bicgstab}) {
     CAPTURE(static_cast<int>(solver));
     const auto s = sensitivities(
-        problem, {.save_at = {1.0}, .linear = {.solver = solver}, .by = {.parameters = {60, cell}, .initial = {20}}});
+        problem,
+        {.save_at = {1.0}, .linear = {.solver = solver}, .by = {.parameters = {60, cell}, .initial = {20}}});
     CHECK(close(s.dy_dp(0, 30, cell), by_cell));
     CHECK(close(s.dy_dp(0, 30, 60), by_diffusion));
     CHECK(close(s.dy_dy0(0, 30, 20), by_start));

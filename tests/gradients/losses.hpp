@@ -13,7 +13,9 @@ inline auto component(int i) {
 /// Observes every component, and integrates it by rows, with weights that differ from place to place.
 struct Misfit {
   int integrals;
-  TAUT_FN auto integrand_row(int i, auto t, auto y, auto p) const { return sin(i + t) * y[i] * (y[i] + p[0]); }
+  TAUT_FN auto integrand_row(int i, auto t, auto y, auto p) const {
+    return sin(i + t) * y[i] * (y[i] + p[0]);
+  }
   auto observation(int k, auto /*t*/, auto y, auto p) const {
     auto sum = p[0] * p[0];
     for (int i = 0; i < y.size(); ++i) sum += std::cos(i + k) * y[i] * y[i];

@@ -78,7 +78,8 @@ struct Dosed {
   TAUT_FN void integrand(auto /*t*/, auto y, auto p, auto q) const { q[0] = p[1] * y[0]; }
 };
 
-/// Diffusion along a rod, with a rate of second-order decay in each cell. The last parameter is the diffusion.
+/// Diffusion along a rod, with a rate of second-order decay in each cell. The last parameter is the
+/// diffusion.
 struct Rod {
   int size;
   TAUT_FN auto row(int i, auto /*t*/, auto u, auto p) const {

@@ -1,0 +1,6 @@
+find_package(NLopt QUIET NAMES NLopt PATH_SUFFIXES nlopt_cxx)
+if(NLopt_FOUND)
+  taut_example(fit_rates.cpp ${NLOPT_LIBRARIES})
+else()
+  message(NOTICE "NLopt is missing: leaving out the example that fits rate constants.")
+endif()
