@@ -187,8 +187,8 @@ Trajectory cvodes_sensitivities(const Parametric& model, const Task& task, Corre
   return Cvodes(model, task).sensitivities(corrector);
 }
 
-Trajectory cvodes_adjoint(const Parametric& model, const Task& task, int component, Interpolation interpolation,
-                          long long held_steps) {
+Trajectory cvodes_adjoint(const Parametric& model, const Task& task, int component,
+                          Interpolation interpolation, long long held_steps) {
   return Cvodes(model, task).adjoint(component, interpolation, held_steps);
 }
 

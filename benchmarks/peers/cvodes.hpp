@@ -75,7 +75,7 @@ enum class Interpolation { hermite, polynomial };
 
 /// One row: the integral of a component up to the last saved time, and its gradient by p and then by y0.
 /// CVODES allocates room for `held_steps` at the start, and solves forwards twice if it takes more.
-Trajectory cvodes_adjoint(const Parametric& model, const Task& task, int component, Interpolation interpolation,
-                          long long held_steps);
+Trajectory cvodes_adjoint(const Parametric& model, const Task& task, int component,
+                          Interpolation interpolation, long long held_steps);
 
 }  // namespace peers

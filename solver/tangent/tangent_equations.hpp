@@ -114,7 +114,7 @@ class TangentEquations {
     }
   }
 
-  TAUT_INLINE void time_derivative(double t, double nearby, const double* y, const double* yp, double* out) {
+  TAUT_FLATTEN void time_derivative(double t, double nearby, const double* y, const double* yp, double* out) {
     const Blocks b = blocks();
     const Dual now(t, 1);
     space.for_each(pass::Fill<double>{0, out});

@@ -16,10 +16,11 @@ const std::vector<Method> implicit = {Method::automatic, Method::bdf, Method::es
 const std::vector<Method> every = {Method::automatic, Method::bdf,    Method::esdirk4,
                                    Method::rodas5p,   Method::radau5, Method::tsit5};
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOR_EACH(method, methods)     \
   for (const Method method : methods) \
     if (CAPTURE(std::string(name(method))); true)
+// NOLINTEND(bugprone-macro-parentheses)
 
 TEST_CASE("H22: an event's time moves with the parameters") {
   const Problem problem(Reset{}, {1.0}, {0.0, 1.0}, {1.0, 0.5, 1.0});

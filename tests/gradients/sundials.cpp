@@ -27,7 +27,8 @@ TEST_CASE("robertson's sensitivities and adjoint agree with CVODES") {
   }
 
   const taut::Gradient g = gradient(problem, problems::RobertsProduct{}, taut::Method::bdf, options);
-  const std::vector<double> theirs = cvodes_adjoint(model, task, 2, peers::Interpolation::hermite, 5000).values;
+  const std::vector<double> theirs =
+      cvodes_adjoint(model, task, 2, peers::Interpolation::hermite, 5000).values;
   REQUIRE(theirs.size() == 7);
   CHECK(g.loss / theirs[0] == doctest::Approx(1).epsilon(1e-6));
   for (std::size_t j = 0; j < 3; ++j) {
