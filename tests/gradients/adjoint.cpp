@@ -213,6 +213,14 @@ TEST_CASE("an entry that the end of the solve does not show is found") {
   check_same(g, {3 * passed, {passed}, {3 * passed, 1}}, 1e-6);
 }
 
+TEST_CASE("an interval of no length, and a model with no parameters") {
+  check_same(gradient(Problem(Constrained{}, {1.0, 0.0}, {1.0, 1.0}, {2.0, 0.0}), component(1), any,
+                      {.save_at = {1.0}, .jumps = {1.0}}),
+             {6, {5, 0}, {6, 0}}, 1e-6);
+  check_same(gradient(Problem(Layer{1}, {2.0}, {0.0, 1.0}), component(0), any, {.save_at = {1.0}}),
+             {2 / std::numbers::e, {}, {1 / std::numbers::e}}, 1e-6);
+}
+
 TEST_CASE("what an adjoint cannot take is refused, and an event that never fires is no obstacle") {
   const Problem problem(Reset{}, {1.0}, {0.0, 1.0}, {1.0, 0.5, 1.0});
   const auto refuses = [&](int observed, const taut::Options& options, const char* words) {
