@@ -3,6 +3,7 @@
 //
 // Under a weak preconditioner the error of a smooth mode is still far larger than its residual. So each new
 // preconditioner is followed by one rough solve that measures by how much, and the goal is tightened by that.
+// A few slow modes among many fast ones escape a rough solve, so now and then a close one checks it.
 #pragma once
 
 #include <taut/linalg/bicgstab.hpp>
@@ -10,6 +11,7 @@
 #include <taut/linalg/preconditioner.hpp>
 #include <taut/solver/newton/choice.hpp>
 #include <taut/solver/newton/direct_stages.hpp>
+#include <taut/solver/newton/probe.hpp>
 
 #include <variant>
 
@@ -30,6 +32,12 @@ struct Reciprocal {
   const double* in;
   double* out;
   TAUT_FN void operator()(int i) const { out[i] = 1 / in[i]; }
+};
+
+struct Scatter {
+  pass::Probe<double> direction;
+  double* out;
+  TAUT_FN void operator()(int i) const { out[i] = direction(i); }
 };
 
 struct MeasureRow {
@@ -98,10 +106,7 @@ class KrylovStage final : public Stage<S> {
     if (!preconditioned_) return iterate(matrix, b, goal, stats);
     int probing = 0;
     if (amplification_ == 0) {
-      // Where the inverse has no negative entry, as with diffusion, this right-hand side gives its norm.
-      space_.for_each(Reciprocal{accuracy.weight, x_.data()});
-      const KrylovResult probe =
-          iterate(matrix, x_.data(), {accuracy.weight, 0, 0.3, 1, max_products_}, stats);
+      const KrylovResult probe = measure_amplification(matrix, accuracy.weight, stats);
       if (probe.outcome != KrylovResult::converged) return probe;
       amplification_ = std::max(1.0, probe.growth);
       probing = probe.products;
@@ -151,6 +156,27 @@ class KrylovStage final : public Stage<S> {
     amplification_ = 0;
     solves_ = 0;
     moved_ = false;
+  }
+
+  /// Returns it as the growth. The products of a close solve are left out, since they are rare.
+  KrylovResult measure_amplification(const NewtonMatrix<S>& matrix, const double* weight, Stats& stats) {
+    // Where the inverse has no negative entry, as with diffusion, this right-hand side gives its norm.
+    space_.for_each(Reciprocal{weight, x_.data()});
+    KrylovResult rough = iterate(matrix, x_.data(), {weight, 0, 0.3, 1, max_products_}, stats);
+    if (rough.outcome != KrylovResult::converged) return rough;
+    if (misled_ || ++rough_solves_ % 16 == 0 || std::fabs(matrix.gamma) > 10 * checked_gamma_) {
+      space_.for_each(Scatter{{weight, space_.offset()}, x_.data()});
+      const KrylovResult close = iterate(matrix, x_.data(), {weight, 0, 1e-3, 1, 1000}, stats);
+      checked_gamma_ = std::fabs(matrix.gamma);
+      rough.outcome = close.outcome;
+      if (close.outcome != KrylovResult::converged || close.growth > std::clamp(10 * rough.growth, 10.0, 1e4))
+        misled_ = true;
+      // One mode has only a small share in a scattered vector.
+      rough.growth = std::max(rough.growth, (misled_ ? 30 : 1) * close.growth);
+    }
+    // Beyond this, rounding would hide the residual that the goal asks for.
+    if (rough.growth > 1e10) rough.outcome = KrylovResult::stalled;
+    return rough;
   }
 
   std::unique_ptr<SparsePreconditioner<S>> make_preconditioner(const CsrMatrix<double, S>& a) const {
@@ -206,6 +232,9 @@ class KrylovStage final : public Stage<S> {
   double prepared_gamma_ = 0;
   double drift_ = 1;
   double amplification_ = 0;  ///< 0 until it is measured
+  double checked_gamma_ = 0;  ///< of the last close solve
+  int rough_solves_ = 0;
+  bool misled_ = false;  ///< whether a rough solve has ever been far out
   int solves_ = 0;
   bool moved_ = false;
 };
