@@ -1,0 +1,121 @@
+// Random stiff systems end within 100 tolerances of the truth, or in an error.
+//
+// TAUT_STRESS_SEEDS=FIRST-LAST runs other seeds than the quick set.
+#include <stress/trial.hpp>
+
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+#include <malloc.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <thread>
+
+namespace {
+
+using stress::Ending;
+using stress::Trial;
+using taut::Method;
+
+/// An error is fair only where the user has named a method or a solver that does not suit every problem.
+bool may_give_up(const Trial& trial) {
+  return trial.method == Method::tsit5 || trial.method == Method::imex4 || trial.names_krylov();
+}
+
+/// As in every test, the method of second order gets ten times as much.
+double allowance(const Trial& trial) { return trial.method == Method::tr_bdf2 ? 1000 : 100; }
+
+std::vector<Ending> checked(const Trial& trial) {
+  std::vector<Ending> endings = trial.run();
+  for (const Ending& ending : endings) {
+    INFO(trial.description, ": ", std::string(describe(ending.status)));
+    CHECK((ending.status == taut::Status::finished || (!ok(ending.status) && may_give_up(trial))));
+    CHECK_LE(ending.error, allowance(trial));
+  }
+  return endings;
+}
+
+std::string group_of(const Trial& trial) {
+  if (trial.names_krylov()) return "a Krylov solver by name";
+  if (trial.method != Method::automatic) return name(trial.method);
+  return trial.family.options.linear.solver == taut::LinearSolver::automatic ? "defaults" : "bdf";
+}
+
+std::string outcome_of(const Ending& ending) {
+  if (!ok(ending.status)) return describe(ending.status);
+  return ending.error <= 100 ? "within 100 tolerances" : "further off";
+}
+
+/// The first trials whose steps times size stay within `work`.
+std::vector<Trial> cheap_trials(std::size_t count, std::size_t work) {
+  std::vector<Trial> trials;
+  for (unsigned seed = 0; trials.size() < count; ++seed) {
+    Trial trial(seed);
+    trial.family.options.max_steps = static_cast<long long>(work / trial.family.floors.size()) + 1;
+    // Every tenth may end in an error.
+    if (seed % 10 == 0 || ok(trial.run()[0].status)) trials.push_back(std::move(trial));
+  }
+  return trials;
+}
+
+}  // namespace
+
+TEST_CASE("a random stiff system ends near the truth, or in an error") {
+  unsigned first = 0;
+  unsigned last = 499;
+  if (const char* seeds = std::getenv("TAUT_STRESS_SEEDS"))
+    REQUIRE(std::sscanf(seeds, "%u-%u", &first, &last) == 2);
+
+  struct Tally {
+    int solves = 0;
+    double worst = 0;
+  };
+  std::map<std::string, Tally> tallies;
+  for (unsigned seed = first; seed <= last; ++seed) {
+    const Trial trial(seed);
+    for (const Ending& ending : checked(trial)) {
+      Tally& tally = tallies[group_of(trial) + " | " + outcome_of(ending)];
+      ++tally.solves;
+      tally.worst = std::max(tally.worst, ending.error);
+    }
+  }
+  for (const auto& [group, tally] : tallies)
+    fmt::print("| {} | {} | {:.0f} |\n", group, tally.solves, tally.worst);
+}
+
+TEST_CASE("slow modes do not hide behind a preconditioner") {
+  for (const unsigned seed : {638, 705, 8220, 13467}) checked(Trial(seed));
+}
+
+TEST_CASE("the errors of bdf's many steps do not add up at a tight tolerance") { checked(Trial(2870)); }
+
+TEST_CASE("solves from many threads at once give what they give alone") {
+  const std::vector<Trial> trials = cheap_trials(60, 2000);
+  const auto run_all = [&](std::vector<std::vector<Ending>>& results) {
+    for (const Trial& trial : trials) results.push_back(trial.run());
+  };
+  std::vector<std::vector<Ending>> alone;
+  run_all(alone);
+
+  // All threads share the models and the options.
+  std::vector<std::vector<std::vector<Ending>>> together(6);
+  std::vector<std::jthread> threads;
+  for (auto& results : together) threads.emplace_back(run_all, std::ref(results));
+  threads.clear();
+  for (const auto& results : together) CHECK(results == alone);
+}
+
+// The address sanitizer hides the heap from this test, and finds leaks itself.
+TEST_CASE("ten thousand solves leak nothing") {
+  const std::vector<Trial> trials = cheap_trials(40, 200);
+  const auto heap_after = [&](std::size_t solves) {
+    for (std::size_t k = 0; k < solves; ++k) trials[k % trials.size()].run();
+    const struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+  };
+  const std::size_t before = heap_after(1000);
+  // The allocator's caches count as used. The smallest block, lost by one of the trials, would make 8000
+  // bytes.
+  CHECK_LT(heap_after(10'000), before + 8000);
+}
