@@ -1,6 +1,7 @@
 // KLU takes columns, so it is given the transpose and solves with that transposed. It then seeks each pivot
 // within one equation, and the scale of the equations does not matter.
 #include <taut/linalg/error.hpp>
+#include <taut/linalg/replayed_lu.hpp>
 #include <taut/linalg/sparse_lu.hpp>
 
 #include <klu.h>
@@ -107,6 +108,7 @@ class SparseLu::State {
     numeric_.reset(klu_factor(starts_.data(), indices_.data(), values_.data(), symbolic_.get(), &common_));
     check(common_);
     if (!numeric_) return false;
+    plan_replay();
     const double error = backward_error();
     if (!std::isfinite(error)) {
       numeric_.reset();
@@ -117,8 +119,22 @@ class SparseLu::State {
     return true;
   }
 
+  void plan_replay() {
+    const std::size_t few_updates = std::min<std::size_t>(30 * indices_.size(), 1U << 24U);
+    const auto count = static_cast<std::size_t>(size_);
+    replay_.reset();
+    if (symbolic_->est_flops > 2 * static_cast<double>(few_updates)) return;
+    replay_ = detail::ReplayedLu::plan(starts_, indices_, {symbolic_->Q, count}, {numeric_->Pnum, count},
+                                       few_updates);
+    if (replay_) replay_->factor(values_);
+  }
+
   bool refactor() {
     refactored_ = true;
+    if (replay_) {
+      replay_->factor(values_);
+      return backward_error() <= allowed_error_;
+    }
     const int done = klu_refactor(starts_.data(), indices_.data(), values_.data(), symbolic_.get(),
                                   numeric_.get(), &common_);
     check(common_);
@@ -126,6 +142,7 @@ class SparseLu::State {
   }
 
   void substitute(double* b) {
+    if (replay_) return replay_->solve(b);
     klu_tsolve(symbolic_.get(), numeric_.get(), size_, 1, b, &common_);
     check(common_);
   }
@@ -165,6 +182,7 @@ class SparseLu::State {
   klu_common common_ = defaults();
   std::shared_ptr<klu_symbolic> symbolic_;
   std::unique_ptr<klu_numeric, Free> numeric_;
+  std::optional<detail::ReplayedLu> replay_;  // with KLU's pivots, where there is little fill
   double allowed_error_ = 0;
   long long pivot_searches_ = 0;
   bool refactored_ = false;
