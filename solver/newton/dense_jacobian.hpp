@@ -4,6 +4,8 @@
 #include <taut/solver/model/lanes.hpp>
 #include <taut/solver/newton/linearization.hpp>
 
+#include <numeric>
+
 namespace taut::newton {
 
 struct SeedColumn {
@@ -104,7 +106,7 @@ class DenseJacobian {
       sweep(DropNonFinite{jacobian_.data()});
     } else if (model.form().by_rows) {
       model.passes().differentiate(model.site(), {entries_.size(), jacobian_.data()});
-    } else {
+    } else if (!assemble_from_tape(model)) {
       assemble_columns(model, Part::jacobian, jacobian_.data(), stats);
     }
     if (model.form().implicit()) assemble_columns(model, Part::mass, mass_.data(), stats);
@@ -147,6 +149,32 @@ class DenseJacobian {
     entries_.for_each(f);
   }
 
+  /// Columns take a run of the model each. Where rows share little of their work, as in a sum over all pairs,
+  /// one recorded run gives them all sooner. False if this model is not of that kind.
+  bool assemble_from_tape(Linearization<S>& model) {
+    constexpr double runs_per_sweep = 25;
+    const int n = space_.size();
+    taping_ = taping_ && model.form().differentiable && n >= 2 * runs_per_sweep && n <= 2000;
+    if (!taping_) return false;
+    std::vector<int> rows(n);
+    std::iota(rows.begin(), rows.end(), 0);
+    ad::Tape tape(n, 2 * static_cast<std::size_t>(entries_.size()), n / runs_per_sweep);
+    model.passes().trace(model.host_site(), Part::jacobian, {rows.data(), n}, tape);
+    taping_ = !tape.exhausted();
+    if (!taping_) return false;
+
+    const double sign = model.form().residual ? -1 : 1;
+    written_.assign(entries_.size(), 0);
+    for (int i = 0, k = 0; i < n; ++i) {
+      for (; k < tape.row_ends()[i]; ++k) {
+        const auto [j, slope] = tape.entries()[k];
+        written_[i + j * n] = sign * ad::finite_or_zero(slope);
+      }
+    }
+    space_.from_host(written_.data(), jacobian_.data(), written_.size());
+    return true;
+  }
+
   void assemble_columns(Linearization<S>& model, Part part, double* column, Stats& stats) {
     const double* step = model.steps(part);
     for (int j = 0; j < space_.size(); ++j, column += space_.size()) {
@@ -164,7 +192,8 @@ class DenseJacobian {
   ArrayOf<S, double> units_;
   ArrayOf<S, double> row_sizes_;
   ArrayOf<S, double> row_scales_;
-  std::vector<double> written_;  ///< by the model's own `jacobian`
+  std::vector<double> written_;  ///< on the host
+  bool taping_ = std::is_same_v<S, HostSpace>;
 };
 
 }  // namespace taut::newton

@@ -11,9 +11,10 @@ constexpr std::size_t visits_per_entry = 16;
 
 }  // namespace
 
-Tape::Tape(int variables, std::size_t max_entries)
+Tape::Tape(int variables, std::size_t max_entries, double max_sweeps)
     : variables_(variables),
-      max_entries_(std::min<std::size_t>(max_entries, (std::numeric_limits<int>::max() - variables) / 2)) {}
+      max_entries_(std::min<std::size_t>(max_entries, (std::numeric_limits<int>::max() - variables) / 2)),
+      max_sweeps_(max_sweeps) {}
 
 int Tape::join(const Term& a, const Term& b) {
   exhausted_ = exhausted_ || operations_.size() >= max_entries_ + spare_operations;
@@ -57,8 +58,10 @@ void Tape::add_row(const Tracer& row) {
   }
   entries_.erase(end, entries_.end());
   row_ends_.push_back(static_cast<int>(entries_.size()));
-  exhausted_ =
-      entries_.size() > max_entries_ || visits_ > visits_per_entry * (max_entries_ + spare_operations);
+  exhausted_ = entries_.size() > max_entries_ ||
+               visits_ > visits_per_entry * (max_entries_ + spare_operations) ||
+               (max_sweeps_ > 0 &&
+                static_cast<double>(visits_) > max_sweeps_ * static_cast<double>(operations_.size()));
 }
 
 }  // namespace taut::ad

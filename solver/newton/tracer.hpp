@@ -21,8 +21,8 @@ struct Term {
 class Tape {
  public:
   /// The tape stops recording, and is `exhausted`, once it has found `max_entries` or done the work of as
-  /// many.
-  Tape(int variables, std::size_t max_entries);
+  /// many, or once its rows have visited each operation `max_sweeps` times on average, unless that is zero.
+  Tape(int variables, std::size_t max_entries, double max_sweeps = 0);
 
   int join(const Term& a, const Term& b);
 
@@ -44,6 +44,7 @@ class Tape {
 
   int variables_;
   std::size_t max_entries_;
+  double max_sweeps_;
   std::size_t visits_ = 0;
   bool exhausted_ = false;
   std::vector<Operation> operations_;
