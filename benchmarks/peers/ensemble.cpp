@@ -5,7 +5,8 @@
 
 namespace peers {
 
-Trajectory ensemble_on_all_cores(const Equations& equations, const Task& task, std::size_t members) {
+Trajectory ensemble_on_all_cores(const Equations& equations, const Task& task, std::size_t members,
+                                 const Setup& setup) {
   const std::size_t n = task.y0.size();
   const std::size_t parameters = task.p.size() / members;
   const Deadline deadline(task.time_limit);
@@ -14,7 +15,7 @@ Trajectory ensemble_on_all_cores(const Equations& equations, const Task& task, s
   long long steps = 0;
 #pragma omp parallel reduction(+ : steps)
   {
-    const auto solver = sundials(equations);
+    const auto solver = sundials(equations, setup);
     Task member{.y0 = task.y0, .t0 = task.t0, .save_at = task.save_at, .rtol = task.rtol, .atol = task.atol};
 #pragma omp for schedule(dynamic, 4)
     for (std::size_t m = 0; m < members; ++m) {

@@ -49,6 +49,16 @@ class SmallEquations final : public Equations {
     if constexpr (taut::static_events<M>() > 0) model_.event(at.t, at.y, p(at), g);
   }
 
+  bool react(int k, const Point& at, double* y) const override {
+    if constexpr (requires { model_.on_event(k, at.t, y, p(at)); }) {
+      std::array<double, n> before;
+      std::copy_n(y, n, before.begin());
+      model_.on_event(k, at.t, y, p(at));
+      return !std::equal(before.begin(), before.end(), y);
+    }
+    return false;
+  }
+
   void dense(const Point& at, double* __restrict matrix) const override {
     for_each_partial(model_, at.t, at.y, p(at), [matrix](int i, int j, double value) {
       matrix[i + n * j] = taut::HasMass<M> ? -value : value;

@@ -77,7 +77,12 @@ Trajectory HostSolver::solve(const Task& task) {
       if (outcome == Outcome::failed) return result;
       if (outcome == Outcome::stopped && ++stop != task.stops.end()) stop_at(*stop);
       for (int k = 0; outcome == Outcome::root && k < equations_.events; ++k) {
-        if (roots[k] != 0) result.events.push_back({reached, k});
+        if (roots[k] == 0) continue;
+        result.events.push_back({reached, k});
+        if (equations_.react(k, point(reached, y_.get()), data(y_.get())) &&
+            !start({.t0 = reached, .rtol = task.rtol, .atol = task.atol})) {
+          return result;
+        }
       }
     }
     result.t.push_back(t);

@@ -31,6 +31,8 @@ class Equations {
   virtual ~Equations() = default;
   /// f, or F.
   virtual void evaluate(const Point& at, const double* yp, double* out) const = 0;
+  /// Runs an ODE's handler of event k on y, which is the state `at`. True if that changed it.
+  virtual bool react(int /*k*/, const Point& /*at*/, double* /*y*/) const { return false; }
   // Each of the rest throws where the model has no such thing.
   virtual void event(const Point& at, double* g) const;
   /// For a model of fixed size: writes into a matrix of zeros, by columns.
@@ -110,7 +112,8 @@ std::unique_ptr<Sundials> sundials(const Equations& equations, const Setup& setu
 
 /// The final states of many members, with one solver on each core. `task.p` holds each member's parameters in
 /// turn, and so does the result's one row. It has no row if a member fails.
-Trajectory ensemble_on_all_cores(const Equations& equations, const Task& task, std::size_t members);
+Trajectory ensemble_on_all_cores(const Equations& equations, const Task& task, std::size_t members,
+                                 const Setup& setup = {});
 
 std::string sundials_version();
 
