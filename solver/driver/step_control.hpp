@@ -139,7 +139,9 @@ class StepControl {
     const Real factor = stepper.reject(inaccurate ? trial.error : 1);
     wanted_ = step.h * (inaccurate ? factor : Real(failures_ < 3 ? 0.25 : (failures_ < 10 ? 0.1 : 1e-5)));
     if (++failures_ < 60 && !too_small(timeline)) return Status::running;
-    if (inaccurate) return Status::step_too_small;
+    // Where accepted steps have shrunk this far, it is chance whether Newton or the error test fails last.
+    const bool shrank = failures_ == 1 && steps_since_start_ > 0 && trial.outcome == Outcome::diverged;
+    if (inaccurate || shrank) return Status::step_too_small;
     if (trial.outcome == Outcome::singular) return Status::singular_matrix;
     return trial.outcome == Outcome::diverged ? Status::newton_diverged : Status::not_finite;
   }
