@@ -12,6 +12,7 @@ namespace krylov {
 
 /// s = r - alpha v. It measures s, and r in the place of the solution.
 struct HalfStep {
+  static constexpr bool elementwise = true;
   double alpha;
   const double* r;
   const double* v;
@@ -28,6 +29,7 @@ struct HalfStep {
 
 /// Updates the solution, the residual (from s, in place) and the direction.
 struct FullStep {
+  static constexpr bool elementwise = true;
   double alpha;
   double omega;
   double beta;
@@ -50,6 +52,14 @@ struct FullStep {
     r[i] = residual;
     p[i] = next;
     return {Magnitude::of(residual * w), Magnitude::of(solution * w)};
+  }
+
+  template <class Run>
+  auto cases(const Run& run) const {
+    if (old_x != nullptr) return run(*this);
+    FullStep first = *this;
+    first.old_x = nullptr;
+    return run(first);
   }
 };
 

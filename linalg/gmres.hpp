@@ -13,6 +13,7 @@ namespace krylov {
 inline constexpr int restart = 30;
 
 struct Measure {
+  static constexpr bool elementwise = true;
   const double* v;
   const double* weight;
   TAUT_FN Magnitude operator()(int i) const { return Magnitude::of(v[i] * weight[i]); }
@@ -20,6 +21,7 @@ struct Measure {
 
 /// u = scale u - multiple v, and the inner product of that with `next`, which may be u.
 struct Orthogonalize {
+  static constexpr bool elementwise = true;
   double scale;
   double multiple;
   const double* v;
@@ -36,6 +38,7 @@ struct Orthogonalize {
 
 /// Adds one combination of the basis to x, and makes another the residual.
 struct EndCycle {
+  static constexpr bool elementwise = true;
   int count;
   double to_solution[restart + 1];
   double to_residual[restart + 1];
@@ -56,6 +59,18 @@ struct EndCycle {
     x[i] = solution;
     r[i] = residual;
     return {Magnitude::of(residual * w), Magnitude::of(solution * w)};
+  }
+
+  template <class Run>
+  Progress cases(const Run& run) const {
+    constexpr int short_cycle = 5;
+    if (count > short_cycle || old_x != nullptr) return run(*this);
+    return with_constant<1, short_cycle>(count, [&, this](int products) {
+      EndCycle known = *this;
+      known.count = products;
+      known.old_x = nullptr;
+      return run(known);
+    });
   }
 };
 

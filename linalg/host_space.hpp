@@ -1,10 +1,12 @@
 #pragma once
 
-#include <taut/linalg/space.hpp>
+#include <taut/linalg/host_loops.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <new>
+#include <type_traits>
 #include <utility>
 
 namespace taut {
@@ -14,7 +16,7 @@ template <class T>
 class HostArray {
  public:
   HostArray() = default;
-  explicit HostArray(std::size_t size) : data_(std::make_unique_for_overwrite<T[]>(size)), size_(size) {}
+  explicit HostArray(std::size_t size) : data_(new(cache_line) T[size]), size_(size) {}
   HostArray(const HostArray& other) : HostArray(other.size_) { std::copy_n(other.data(), size_, data()); }
   HostArray(HostArray&& other) noexcept
       : data_(std::move(other.data_)), size_(std::exchange(other.size_, 0)) {}
@@ -30,7 +32,13 @@ class HostArray {
   std::size_t size() const { return size_; }
 
  private:
-  std::unique_ptr<T[]> data_;
+  static_assert(std::is_trivially_destructible_v<T>);
+  static constexpr std::align_val_t cache_line{64};  // so that no load of a vector register spans two
+  struct Free {
+    void operator()(T* elements) const { ::operator delete[](elements, cache_line); }
+  };
+
+  std::unique_ptr<T, Free> data_;
   std::size_t size_ = 0;
 };
 
@@ -54,6 +62,8 @@ class HostSpace {
   template <class T>
   using Array = HostArray<T>;
 
+  static constexpr int alignment = 8;
+
   explicit HostSpace(int size = 0) : size_(size) {}
 
   int size() const { return size_; }
@@ -66,21 +76,27 @@ class HostSpace {
     return Array<T>(static_cast<std::size_t>(size_));
   }
 
+  /// Calls f(begin, end) for ranges that cover the components, and begin at multiples of `alignment`.
   // `this` is captured by name, or nvcc and g++ lay the closure out differently under one symbol.
   template <class F>
-  void for_each(const F& f) const {
+  void for_chunks(const F& f) const {
     const int count = chunks();
-    if (count <= 1) return visit(0, size_, f);
-    detail::run_tasks(count, [&, this](int k) { visit(edge(k, count), edge(k + 1, count), f); });
+    if (count <= 1) return f(0, size_);
+    detail::run_tasks(count, [&, this](int k) { f(edge(k, count), edge(k + 1, count)); });
+  }
+
+  template <class F>
+  void for_each(const F& f) const {
+    for_chunks([&](int begin, int end) { detail::visit(begin, end, f); });
   }
 
   template <class T, class Combine, class F>
   T reduce(T identity, Combine combine, const F& f) const {
     const int count = chunks();
-    if (count <= 1) return fold(0, size_, identity, combine, f);
+    if (count <= 1) return detail::fold(0, size_, identity, combine, f);
     T partial[max_chunks];
     detail::run_tasks(count, [&, this](int k) {
-      partial[k] = fold(edge(k, count), edge(k + 1, count), identity, combine, f);
+      partial[k] = detail::fold(edge(k, count), edge(k + 1, count), identity, combine, f);
     });
     for (int k = 0; k < count; ++k) identity = combine(identity, partial[k]);
     return identity;
@@ -106,19 +122,9 @@ class HostSpace {
   static constexpr int max_chunks = 128;
 
   int chunks() const { return std::min(size_ / min_chunk, max_chunks); }
-  int edge(int k, int count) const { return static_cast<int>(static_cast<long long>(size_) * k / count); }
-
-  // `f` is copied so that the compiler can see that no store changes its members, and inlined in full so that
-  // what the rows of a model share moves out of the loop.
-  template <class F>
-  [[gnu::flatten]] static void visit(int begin, int end, const F f) {
-    for (int i = begin; i < end; ++i) f(i);
-  }
-
-  template <class T, class Combine, class F>
-  [[gnu::flatten]] static T fold(int begin, int end, T result, Combine combine, const F f) {
-    for (int i = begin; i < end; ++i) result = combine(result, f(i));
-    return result;
+  int edge(int k, int count) const {
+    return k == count ? size_
+                      : static_cast<int>(static_cast<long long>(size_) * k / count) / alignment * alignment;
   }
 
   int size_;

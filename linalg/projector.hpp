@@ -32,6 +32,7 @@ struct Projector {
 /// The pass that stores and projects a product whose component i is `component(i)`.
 template <class F>
 struct Projected {
+  static constexpr bool elementwise = Elementwise<F>;
   F component;
   Projector to;
 
@@ -44,6 +45,13 @@ struct Projected {
     to.out[i] = out;
     return {shadow * out, shadow * residual, (out * weight) * (out * weight),
             (out * weight) * (residual * weight), (residual * weight) * (residual * weight)};
+  }
+
+  template <class Run>
+  auto cases(const Run& run) const {
+    if (to.shadow != nullptr && to.residual != nullptr) return run(*this);
+    if (to.shadow != nullptr) return run(Projected{component, {to.out, to.shadow}});
+    return run(Projected{component, {to.out}});
   }
 };
 

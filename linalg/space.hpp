@@ -8,6 +8,7 @@
 //
 // Passes are named function objects that hold raw pointers, since a kernel cannot take a generic lambda.
 // A term of `reduce` that needs few registers may say `static constexpr bool lean = true`, for more threads.
+// A CPU runs a pass faster if it is `Elementwise` or `Paired`.
 #pragma once
 
 #include <taut/linalg/portability.hpp>
@@ -47,10 +48,32 @@ struct Merge {
   }
 };
 
+/// A pass of plain arithmetic on component i of its arrays, which a CPU runs on vector registers. As a term
+/// of `reduce` it returns doubles, which are combined out of order. If it tests its own members, it may offer
+/// `cases(run)`, which calls `run` on a copy of itself in which the compiler knows them.
+template <class F>
+concept Elementwise = requires { requires F::elementwise; };
+
+/// A pass that does `sink(i, compute(i))`, and for which a CPU computes an even and an odd component
+/// together. The rows of a model with interleaved species then know theirs, and share their place on a grid
+/// and their reactions.
+template <class F>
+concept Paired = requires(const F& f) { f.sink(0, f.compute(0)); };
+
+/// Returns run(x) for x from `first` to `last`, each in a branch of its own.
+template <int first, int last, class Run>
+auto with_constant([[maybe_unused]] int x, const Run& run) {
+  if constexpr (first < last) {
+    if (x > first) return with_constant<first + 1, last>(x, run);
+  }
+  return run(first);
+}
+
 namespace pass {
 
 template <class T>
 struct Fill {
+  static constexpr bool elementwise = true;
   T value;
   T* out;
   TAUT_FN void operator()(int i) const { out[i] = value; }
@@ -58,6 +81,7 @@ struct Fill {
 
 template <class T>
 struct Copy {
+  static constexpr bool elementwise = true;
   const T* in;
   T* out;
   TAUT_FN void operator()(int i) const { out[i] = in[i]; }
@@ -65,6 +89,7 @@ struct Copy {
 
 template <class T>
 struct Scale {
+  static constexpr bool elementwise = true;
   T factor;
   const T* x;
   T* out;
@@ -74,6 +99,7 @@ struct Scale {
 /// out = a x + b y
 template <class T>
 struct Combine {
+  static constexpr bool elementwise = true;
   T a;
   const T* x;
   T b;

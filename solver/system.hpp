@@ -62,12 +62,14 @@ struct Weigh {
 
 template <class Real>
 struct Element {
+  static constexpr bool elementwise = true;
   const Real* x;
   TAUT_FN Real operator()(int i) const { return x[i]; }
 };
 
 template <class Real, class F>
 struct WeightedSquare {
+  static constexpr bool elementwise = Elementwise<F>;
   F f;
   const Real* weight;
   TAUT_INLINE Squares<Real> operator()(int i) const { return Squares<Real>::of(f(i) * weight[i]); }
@@ -76,6 +78,7 @@ struct WeightedSquare {
 /// Zero for a finite element, and NaN otherwise.
 template <class Real>
 struct Poison {
+  static constexpr bool elementwise = true;
   const Real* x;
   TAUT_FN Real operator()(int i) const { return x[i] * 0; }
 };

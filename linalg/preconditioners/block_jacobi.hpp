@@ -31,6 +31,7 @@ struct InvertCell {
 
 template <int N>
 struct SolveCell {
+  static constexpr bool elementwise = N > 0;
   BlockSize<N> size;
   Cells cells;
   const double* inverses;
@@ -42,6 +43,13 @@ struct SolveCell {
     for (int k = 0; k < size(); ++k) b[k] = in[cells.unknown(cell, k)];
     for (int k = 0; k < size(); ++k)
       out[cells.unknown(cell, k)] = row_times(size, size.block(inverses, cell), k, b);
+  }
+
+  template <class Run>
+  void cases(const Run& run) const {
+    with_constant<0, 1>(cells.interleaved ? 1 : 0, [&, this](int interleaved) {
+      run(SolveCell{size, {cells.count, N, interleaved != 0}, inverses, in, out});
+    });
   }
 };
 

@@ -90,7 +90,9 @@ ArrayOf<S, double> allocate_doubles(const S& space, long long count, int each) {
 /// Makes a `P<S, N>` for the cells of `a`, unrolled for the commonest sizes.
 template <template <class, int> class P, Space S>
 std::unique_ptr<SparsePreconditioner<S>> make_for_cells(const CsrMatrix<double, S>& a) {
-  const Cells cells = find_cells(a.pattern());
+  Cells cells = find_cells(a.pattern());
+  // On a CPU, such large blocks cost more than the iterations that they save.
+  if constexpr (std::same_as<S, HostSpace>) cells = split_lines(a.pattern(), cells);
   std::unique_ptr<SparsePreconditioner<S>> made;
   switch (cells.species) {
     case 1: made = std::make_unique<P<S, 1>>(a, cells); break;

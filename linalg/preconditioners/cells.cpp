@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <numbers>
-#include <set>
+#include <optional>
 
 namespace taut {
 namespace {
@@ -29,42 +29,70 @@ bool is_line(const std::vector<unsigned>& links) {
   return true;
 }
 
+enum class Transport { any, own_kind };
+
 // In a true cell the species are coupled. Each reaches only its own kind in other cells or, with
 // cross-diffusion, all that move reach the same cells.
-bool is_cell(const SparsePattern& pattern, Cells cells, int cell) {
+bool is_cell(const SparsePattern& pattern, Cells cells, int cell, Transport transport) {
   std::vector<unsigned> links(cells.species);
   int inside = 0;
   bool own_kind = true;
-  bool same_cells = true;
-  std::set<int> neighbours;
+  bool same_cells = transport == Transport::any;
+  std::vector<int> neighbours;
+  std::vector<int> reached;
   for (int k = 0; k < cells.species; ++k) {
     links[k] = 1U << k;
-    std::set<int> reached;
+    reached.clear();
     for (const int j : pattern.row(cells.unknown(cell, k))) {
       if (cells.cell_of(j) == cell) {
         links[k] |= 1U << cells.species_of(j);
         ++inside;
       } else {
-        reached.insert(cells.cell_of(j));
+        reached.push_back(cells.cell_of(j));
         own_kind = own_kind && cells.species_of(j) == k;
       }
     }
+    std::ranges::sort(reached);
+    reached.erase(std::unique(reached.begin(), reached.end()), reached.end());
     if (neighbours.empty()) neighbours = reached;
     same_cells = same_cells && (reached.empty() || reached == neighbours);
+    if (!own_kind && !same_cells) return false;
   }
-  return (own_kind || same_cells) && max_padding * inside >= cells.species * cells.species &&
-         connected(links) && !is_line(links);
+  return max_padding * inside >= cells.species * cells.species && connected(links) && !is_line(links);
 }
 
 // Up to a quarter of the sample may be odd, as boundary cells are. Steps of the golden ratio spread it
 // without falling in with the period of a grid.
-bool fits(const SparsePattern& pattern, Cells cells) {
+bool fits(const SparsePattern& pattern, Cells cells, Transport transport) {
   int odd = 0;
   for (int k = 0; k < samples && 4 * odd <= samples; ++k) {
     const auto cell = static_cast<long long>((k + 0.5) * std::numbers::phi * cells.count) % cells.count;
-    odd += is_cell(pattern, cells, static_cast<int>(cell)) ? 0 : 1;
+    odd += is_cell(pattern, cells, static_cast<int>(cell), transport) ? 0 : 1;
   }
   return 4 * odd <= samples;
+}
+
+/// Cells of this many species, in the layout that fits.
+std::optional<Cells> cells_of(const SparsePattern& pattern, int species, Transport transport) {
+  if (pattern.rows() % species != 0) return {};
+  for (const bool interleaved : {true, false}) {
+    const Cells cells{pattern.rows() / species, species, interleaved};
+    if (fits(pattern, cells, transport)) return cells;
+  }
+  return {};
+}
+
+/// Whether each unknown of a middle cell reaches at most two other points of that cell.
+bool lie_in_line(const SparsePattern& pattern, Cells points, Cells cells) {
+  const int cell = cells.count / 2;
+  for (int k = 0; k < cells.species; ++k) {
+    const int i = cells.unknown(cell, k);
+    const auto beside = [&](int j) {
+      return cells.cell_of(j) == cell && points.cell_of(j) != points.cell_of(i);
+    };
+    if (std::ranges::count_if(pattern.row(i), beside) > 2) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -73,13 +101,19 @@ Cells find_cells(const SparsePattern& pattern) {
   detail::require_square(pattern, "a preconditioner");
   const int size = pattern.rows();
   for (int species = std::min(size, Cells::max_species); species > 1; --species) {
-    if (size % species != 0) continue;
-    for (const bool interleaved : {true, false}) {
-      const Cells cells{size / species, species, interleaved};
-      if (fits(pattern, cells)) return cells;
-    }
+    if (const auto cells = cells_of(pattern, species, Transport::any)) return *cells;
   }
   return {.count = size};
+}
+
+Cells split_lines(const SparsePattern& pattern, Cells cells) {
+  constexpr int shortest_line = 5;
+  for (int species = 2; species * shortest_line <= cells.species; ++species) {
+    // Any part of a dense cell would pass for a cell with cross-diffusion.
+    const auto points = cells_of(pattern, species, Transport::own_kind);
+    if (points && lie_in_line(pattern, *points, cells)) return *points;
+  }
+  return cells;
 }
 
 }  // namespace taut

@@ -21,4 +21,7 @@ struct Cells {
 /// The largest cells that the pattern bears out; failing any, each unknown is a cell.
 Cells find_cells(const SparsePattern& pattern);
 
+/// A line of a narrow grid passes for a cell. Returns the cells along it, if these are such lines.
+Cells split_lines(const SparsePattern& pattern, Cells cells);
+
 }  // namespace taut

@@ -10,6 +10,7 @@ namespace pass {
 /// Applies Newton's change, and leaves the previous iterate in its place.
 template <class Real>
 struct Correct {
+  static constexpr bool elementwise = true;
   Real scale;
   Real* delta;
   Real* y;
@@ -57,10 +58,11 @@ class Corrector {
   TAUT_INLINE bool prepare(Sys& system, Real t, Real gamma, const Real* y, const Real* z, bool exact,
                            const FactorMore& factor_more) {
     const Reuse reuse = system.newton.reuse();
-    const Real slack = exact ? 0 : (StaticSpace<typename Sys::StateSpace> ? Real(0.02) : Real(0.3));
+    const Real usual_slack = StaticSpace<typename Sys::StateSpace> ? Real(0.02) : Real(0.3);
+    const Real slack = exact || reuse == Reuse::matrix ? 0 : usual_slack;
     ++age_;
     fresh_ = false;
-    const bool due = stale_ || reuse == Reuse::nothing || age_ > (reuse == Reuse::jacobian ? 50 : 20);
+    const bool due = stale_ || reuse == Reuse::nothing || age_ > (reuse == Reuse::factors ? 20 : 50);
     if (!due && std::abs(gamma - gamma_) <= slack * std::abs(gamma_)) return true;
 
     // A step far from the one that J was made for means that the solution has changed its character.
@@ -106,7 +108,9 @@ class Corrector {
         rate_ = measured_rate_ = rate;
       }
       if (size * rate <= tolerance_ * (1 - rate) || size <= tolerance_) {
-        if (k > 0 && rate > Real(0.1) + mismatch && system.newton.reuse() == Reuse::factors) stale_ = true;
+        const Reuse reuse = system.newton.reuse();
+        const bool renews_early = reuse == Reuse::factors || reuse == Reuse::matrix;
+        if (k > 0 && rate > Real(0.1) + mismatch && renews_early) stale_ = true;
         return Outcome::done;
       }
       if (k > 0 && rate >= Real(0.9)) break;

@@ -56,9 +56,19 @@ struct History {
   int order;
 };
 
+/// Calls `run` on a copy of `pass` whose order the compiler knows.
+template <class Pass, class Run>
+auto by_order(Pass pass, const Run& run) {
+  return with_constant<1, max_order>(pass.history.order, [&](int order) {
+    pass.history.order = order;
+    return run(pass);
+  });
+}
+
 /// y and scale dy/dx at x, by Horner's rule. `copy` also gets the slope. Either may be null.
 template <class Real>
 struct Evaluate {
+  static constexpr bool elementwise = true;
   History<const Real> history;
   Real x;
   Real scale;
@@ -79,10 +89,16 @@ struct Evaluate {
     if (slope != nullptr) slope[i] = scale * derivative;
     if (copy != nullptr) copy[i] = scale * derivative;
   }
+
+  template <class Run>
+  void cases(const Run& run) const {
+    by_order(*this, run);
+  }
 };
 
 template <class Real>
 struct Correction {
+  static constexpr bool elementwise = true;
   const Real* slope;
   const Real* predicted;
   TAUT_FN Real operator()(int i) const { return slope[i] - predicted[i]; }
@@ -101,6 +117,7 @@ struct Neighbours {
 /// Moves the history to the end of an accepted step.
 template <class Real>
 struct Shift {
+  static constexpr bool elementwise = true;
   History<Real> history;
   Real power[rows];  ///< of the ratio of this step to the last
   Real update[rows];
@@ -136,6 +153,14 @@ struct Shift {
     history.z[0][i] = end;
     weight[i] = tolerances.weight(i, end);
     return {Squares<Real>::of(top * w), Squares<Real>::of(rise * w)};
+  }
+
+  template <class Run>
+  auto cases(const Run& run) const {
+    if (tolerances.atol_each != nullptr) return by_order(*this, run);
+    Shift uniform = *this;
+    uniform.tolerances.atol_each = nullptr;
+    return by_order(uniform, run);
   }
 };
 

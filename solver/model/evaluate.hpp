@@ -60,9 +60,10 @@ struct Rows {
   HeldModel model;
   A arguments;
   Sink sink;
-  TAUT_INLINE auto operator()(int i) const {
-    return sink(i, typename A::Value(Member::row(model, i, arguments)));
+  TAUT_INLINE typename A::Value compute(int i) const {
+    return typename A::Value(Member::row(model, i, arguments));
   }
+  TAUT_INLINE auto operator()(int i) const { return sink(i, compute(i)); }
 };
 
 template <class Member, class HeldModel, class A>

@@ -1,5 +1,6 @@
 #include <taut/linalg/band_lu.hpp>
 #include <taut/linalg/error.hpp>
+#include <taut/linalg/stripes.hpp>
 #include <taut/solver/newton/choice.hpp>
 
 #include <fmt/core.h>
@@ -77,20 +78,39 @@ Direct best_direct(const SparsePattern& pattern, bool order) {
   return best;
 }
 
+/// A preconditioned Krylov method on the host, with the time of one iteration in the units of `Direct`.
+struct Iterative {
+  Preconditioner preconditioner;
+  Patience patience;
+  double per_entry;
+  double per_row;
+  double least_worth;  ///< it is skipped unless a direct solve takes as long as this many iterations
+};
+
+Iterative iterative_above(const Situation& s, const SparsePattern& pattern, Preconditioner tried) {
+  using enum Preconditioner;
+  // Block Jacobi is weak, but on a grid all of its iteration runs on vector registers.
+  if (tried == Preconditioner::none && !s.distributed && detail::Stripes::suit(pattern))
+    return {block_jacobi, {20, 100}, 0.3, 3, 4};
+  if (tried == Preconditioner::none || tried == block_jacobi) return {ilu, {5, 30}, 2.5, 10, 2.5};
+  return {multigrid, {30, 300}, 7, 10, 2.5};
+}
+
 Rung host_rung(const Situation& s, const SparsePattern& pattern, Preconditioner tried) {
-  const bool first = tried == Preconditioner::none;
-  const Preconditioner next = first ? Preconditioner::ilu : Preconditioner::multigrid;
-  Patience patience = first ? Patience{5, 30} : Patience{30, 300};
-  if (!open_choice(s)) return first ? krylov(s, next, patience) : krylov(s, next);
+  Iterative next = iterative_above(s, pattern, tried);
+  if (!open_choice(s)) {
+    if (next.preconditioner == Preconditioner::multigrid) return krylov(s, next.preconditioner);
+    return krylov(s, next.preconditioner, next.patience);
+  }
 
   const bool last = tried == Preconditioner::multigrid;
   Direct direct = best_direct(pattern, last || s.size < min_matrix_free_size);
-  const double iteration = (first ? 2.5 : 7.0) * pattern.nonzeros() + 10.0 * s.size;
-  const double iterations = direct.time / iteration;
-  if (last && direct.entries > max_factor_entries) return krylov(s, next);
-  if (last || iterations < 2.5) return std::move(direct.rung);
-  patience.per_solve = static_cast<int>(std::min<double>(patience.per_solve, std::ceil(iterations)));
-  return krylov(s, next, patience);
+  const double iterations = direct.time / (next.per_entry * pattern.nonzeros() + next.per_row * s.size);
+  if (last && direct.entries > max_factor_entries) return krylov(s, next.preconditioner);
+  if (last || iterations < next.least_worth) return std::move(direct.rung);
+  next.patience.per_solve =
+      static_cast<int>(std::min<double>(next.patience.per_solve, std::ceil(iterations)));
+  return krylov(s, next.preconditioner, next.patience);
 }
 
 Rung device_rung(const Situation& s, Preconditioner tried) {

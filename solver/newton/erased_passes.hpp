@@ -47,7 +47,7 @@ struct Product {
 struct Entries {
   int count;
   double* values;
-  const int* rows = nullptr;  ///< an entry whose row is negative is left alone
+  const int* rows = nullptr;
   const int* columns = nullptr;
 };
 

@@ -9,6 +9,7 @@
 #include <taut/linalg/bicgstab.hpp>
 #include <taut/linalg/gmres.hpp>
 #include <taut/linalg/preconditioner.hpp>
+#include <taut/linalg/stripes.hpp>
 #include <taut/solver/newton/choice.hpp>
 #include <taut/solver/newton/direct_stages.hpp>
 #include <taut/solver/newton/probe.hpp>
@@ -24,6 +25,7 @@ struct RowTimes {
 };
 
 struct Component {
+  static constexpr bool elementwise = true;
   const double* v;
   TAUT_FN double operator()(int i) const { return v[i]; }
 };
@@ -96,6 +98,9 @@ class KrylovStage final : public Stage<S> {
 
   bool factor(const NewtonMatrix<S>& matrix, Stats& stats) override {
     if (due(matrix.gamma)) prepare(matrix, stats);
+    if constexpr (on_host) {
+      if (!matrix_free_) load_stripes(*matrix.assembled);
+    }
     drift_ = preconditioned_ ? drift(matrix.gamma) : 1;
     return true;
   }
@@ -130,6 +135,8 @@ class KrylovStage final : public Stage<S> {
  private:
   using Method = std::variant<Gmres<S>, Bicgstab<S>>;
 
+  static constexpr bool on_host = std::same_as<S, HostSpace>;
+
   // A preconditioner serves until gamma has changed by this factor, or for this many solves.
   static constexpr double max_drift = 2;
   static constexpr int max_solves = 30;
@@ -141,6 +148,12 @@ class KrylovStage final : public Stage<S> {
   bool due(double gamma) const {
     return preconditioned_ &&
            (!(gamma / prepared_gamma_ > 0) || drift(gamma) > max_drift || (moved_ && solves_ >= max_solves));
+  }
+
+  void load_stripes(const CsrMatrix<double>& a) {
+    if (!surveyed_ && detail::Stripes::suit(a.pattern())) stripes_.emplace(a.pattern());
+    surveyed_ = true;
+    if (stripes_) stripes_->load(a.values());
   }
 
   void prepare(const NewtonMatrix<S>& matrix, Stats& stats) {
@@ -200,6 +213,13 @@ class KrylovStage final : public Stage<S> {
                        Stats& stats) {
     if (matrix_free_) return matrix.model.multiply({1, -matrix.gamma, v}, projector, stats);
     if constexpr (Distributed<S>) space_.exchange({v});
+    if constexpr (on_host) {
+      if (stripes_) {
+        stripes_->multiply(matrix.assembled->view(), v, projector.out);
+        if (projector.shadow == nullptr) return {};
+        return project(space_, Component{projector.out}, projector);
+      }
+    }
     const RowTimes rows{matrix.assembled->view(), v};
     if (projector.shadow != nullptr) return project(space_, rows, projector);
     space_.for_each(Projected<RowTimes>{rows, projector});
@@ -228,6 +248,8 @@ class KrylovStage final : public Stage<S> {
   Cloned<SparsePreconditioner<S>> preconditioner_;
   ArrayOf<S, double> x_;
   ArrayOf<S, double> product_;
+  std::optional<detail::Stripes> stripes_;  ///< only on the host
+  bool surveyed_ = false;
 
   double prepared_gamma_ = 0;
   double drift_ = 1;

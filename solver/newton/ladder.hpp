@@ -79,7 +79,9 @@ class Ladder final : public ErasedNewton<S> {
   }
 
   Reuse reuse() const override {
-    return rung_.products == Products::matrix_free ? Reuse::nothing : Reuse::jacobian;
+    if (rung_.products == Products::matrix_free) return Reuse::nothing;
+    const bool iterates = rung_.solver == LinearSolver::gmres || rung_.solver == LinearSolver::bicgstab;
+    return iterates && std::same_as<S, HostSpace> ? Reuse::matrix : Reuse::jacobian;
   }
 
  private:

@@ -138,14 +138,21 @@ class Linearization {
   void move_to(const double* p, const Point<double>& at, Stats& stats) {
     const int parameters = static_cast<int>(p_.size());
     t_ = at.t;
-    space_.resized(std::max(space_.size(), parameters))
-        .for_each(KeepPoint{space_.size(),
-                            at,
-                            {p, parameters},
-                            y_.data(),
-                            form_.residual ? yp_.data() : nullptr,
-                            weight_.data(),
-                            p_.data()});
+    if constexpr (std::same_as<S, HostSpace>) {
+      std::copy_n(p, parameters, p_.data());
+      space_.for_each(pass::Copy<double>{at.y, y_.data()});
+      space_.for_each(pass::Copy<double>{at.weight, weight_.data()});
+      if (form_.residual) space_.for_each(pass::Copy<double>{at.yp, yp_.data()});
+    } else {
+      space_.resized(std::max(space_.size(), parameters))
+          .for_each(KeepPoint{space_.size(),
+                              at,
+                              {p, parameters},
+                              y_.data(),
+                              form_.residual ? yp_.data() : nullptr,
+                              weight_.data(),
+                              p_.data()});
+    }
     if (form_.differentiable) return;
     has_value_ = false;
     space_.for_each(ChooseStep{at.y, at.weight, step_.data()});

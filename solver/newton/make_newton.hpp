@@ -1,6 +1,7 @@
 // Puts a model behind a Newton system of run-time size.
 #pragma once
 
+#include <taut/linalg/host_space.hpp>
 #include <taut/solver/model/evaluate.hpp>
 #include <taut/solver/newton/erased_passes.hpp>
 #include <taut/solver/newton/newton_system.hpp>
@@ -62,6 +63,14 @@ struct AddSlope {
   }
 };
 
+struct KeepSlope {
+  double* out;
+  void operator()(int i, const ad::Dual<double>& row) const { out[i] = row.slope; }
+};
+
+/// Turns the slopes in `projector.out` into a product and projects it, on vector registers.
+Projections project_kept_slopes(const HostSpace& space, const AddSlope& sink, const Projector& projector);
+
 template <class Member, class HeldModel>
 struct DifferentiateEntry {
   HeldModel model;
@@ -74,7 +83,6 @@ struct DifferentiateEntry {
     using Constants = ad::Constants<Dual, Input>;
     const int i = entries.rows != nullptr ? entries.rows[k] : k % size;
     const int j = entries.rows != nullptr ? entries.columns[k] : k / size;
-    if (i < 0) return;
     const member::Arguments<Dual, ad::Seeded<double>, Constants, Constants> arguments{
         at.t, {at.y, j, size}, {at.p}, {{at.yp, size}}};
     const double slope = ad::finite_or_zero(Dual(Member::row(model, i, arguments)).slope);
@@ -220,7 +228,14 @@ class PassesOf : public ModelPasses<S> {
 
   template <class A>
   Projections project_slopes(const A& arguments, const AddSlope& sink, const Projector& projector) {
-    return project(space_, evaluation<Equations>(space_, model_, arguments, duals_.data(), sink), projector);
+    if constexpr (std::same_as<S, HostSpace>) {
+      space_.for_each(
+          evaluation<Equations>(space_, model_, arguments, duals_.data(), KeepSlope{projector.out}));
+      return project_kept_slopes(space_, sink, projector);
+    } else {
+      return project(space_, evaluation<Equations>(space_, model_, arguments, duals_.data(), sink),
+                     projector);
+    }
   }
 
   template <class Member>

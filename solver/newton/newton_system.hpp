@@ -34,6 +34,7 @@ struct Accuracy {
 enum class Reuse {
   factors,   ///< J costs little, or `factor` overwrites it: linearize before each factorization
   jacobian,  ///< J and its factors are both dear
+  matrix,    ///< J is dear, and `factor` cheap (stored products): factor for each new gamma
   nothing,   ///< both cost next to nothing (matrix-free products): renew them for each Newton solve
 };
 

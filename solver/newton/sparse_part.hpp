@@ -121,7 +121,11 @@ class SparsePart {
       std::fill_n(rows.begin() + pattern.starts()[i], pattern.row(i).size(), as);
     };
     for (int i = 0; i < pattern.rows(); ++i) mark(i, i);
-    for (const int i : long_rows_) mark(i, -1);
+    // The entries of long rows are overwritten later. Any short row stands in, so that the pass needs no
+    // test, which would keep the compiler from moving what all rows share out of its loop.
+    int stand_in = 0;
+    while (std::ranges::binary_search(long_rows_, stand_in)) ++stand_in;
+    for (const int i : long_rows_) mark(i, stand_in);
     rows_ = upload(space, rows);
   }
 

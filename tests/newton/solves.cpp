@@ -101,6 +101,20 @@ TEST_CASE("the default is as accurate as a direct solver where algebraic rows ar
   CHECK(final_error(HeatDae{heat}, guess, heat.many_modes(0.05), {}, taut::cpu) < 3 * direct);
 }
 
+TEST_CASE("a grid keeps block Jacobi while its steps are short, and no longer") {
+  const Heat heat{40};
+  const auto preconditioner_at = [&](double end) {
+    const auto s = taut::solve(taut::Problem(heat, heat.many_modes(0), {0, end}), {.save_at = {end}});
+    const std::vector<double> exact = heat.many_modes(end);
+    double error = 0;
+    for (int i = 0; i < heat.size; ++i) error = taut::Larger{}(error, std::fabs(s.y(0, i) - exact[i]));
+    CHECK(error < 1e-5);
+    return s.stats.preconditioner;
+  };
+  CHECK(preconditioner_at(1e-3) == Preconditioner::block_jacobi);
+  CHECK(preconditioner_at(10) != Preconditioner::block_jacobi);
+}
+
 TEST_CASE("every choice of solver solves an ODE and a DAE") {
   check_solves_with_every_choice(taut::cpu, false);
 }

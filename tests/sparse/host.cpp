@@ -1,6 +1,7 @@
 #include <taut/linalg/band_lu.hpp>
 #include <taut/linalg/preconditioners/grids.hpp>
 #include <taut/linalg/sparse_lu.hpp>
+#include <taut/linalg/stripes.hpp>
 
 using Tested = taut::HostSpace;
 #include "suite.hpp"
@@ -126,6 +127,49 @@ TEST_CASE("cells are found in either layout, and not where there are none") {
   CHECK(taut::find_cells(square<Tested>(144, Diffusion{.side = 12}.triplets()).pattern()).species == 1);
 }
 
+TEST_CASE("a line of a narrow grid is split into its points, and a true cell is not") {
+  const auto species_found = [](int size, const Triplets& a) {
+    const taut::SparsePattern pattern = square<Tested>(size, a).pattern();
+    return taut::split_lines(pattern, taut::find_cells(pattern)).species;
+  };
+  for (const int species : {2, 3, 12}) {
+    const Diffusion narrow{.side = 10, .species = species, .edge = Edge::mirror};
+    CHECK(species_found(narrow.size(), narrow.triplets()) == species);
+  }
+  CHECK(species_found(9 * 32, separate_cells(9, 32, true)) == 32);
+
+  Triplets four_binding_sites;
+  for (int i = 0; i < 9 * 16; ++i) {
+    for (const int flipped : {0, 1, 2, 4, 8}) four_binding_sites.push_back({i, i ^ flipped, 1});
+  }
+  CHECK(species_found(9 * 16, four_binding_sites) == 16);
+}
+
+TEST_CASE("stripes give the product of the rows, and suit only grids") {
+  const auto check = [](int size, const Triplets& triplets, bool grid) {
+    auto a = square<Tested>(size, triplets);
+    CHECK(taut::detail::Stripes::suit(a.pattern()) == grid);
+    taut::detail::Stripes stripes(a.pattern());
+    const Values x = random_values(size, 1);
+    for (const Triplets& values : {triplets, badly_scaled(triplets, size)}) {
+      a = square<Tested>(size, values);
+      stripes.load(a.values());
+      Values y(size, std::nan(""));
+      stripes.multiply(a.view(), x.data(), y.data());
+      int wrong = 0;
+      for (int i = 0; i < size; ++i) wrong += y[i] == a.view().row_times(i, x.data()) ? 0 : 1;
+      CHECK(wrong == 0);
+    }
+  };
+  for (const Diffusion& grid : {Diffusion{.side = 183, .edge = Edge::algebraic},
+                                {.side = 11, .species = 2, .edge = Edge::mirror, .reaction = 3},
+                                {.side = 21, .species = 3, .interleaved = false, .reaction = 1, .wind = 2}}) {
+    check(grid.size(), grid.triplets(), true);
+  }
+  check(1001, scattered(1001, 1001, 9000, 4), false);
+  for (const int size : {0, 7, 16}) check(size, {}, false);
+}
+
 TEST_CASE("hubs and networks do not fill the coarse grids") {
   constexpr int size = 71 * 71;
   const auto link = [](Triplets& a, int i, int j) {
@@ -159,6 +203,14 @@ TEST_CASE("ILU(0) is exact where there is no fill, and beats Jacobi where there 
   for (int i = 0; i < 80; ++i) band.push_back({i, i, 30});
   check_exact(80, badly_scaled(band, 80));
   check_exact(2, {{0, 0, 2}, {0, 1, 1}, {1, 0, 1}});  // a constraint, with no diagonal entry
+  for (const bool lower : {true, false}) {
+    // Wide enough that its rows are reordered.
+    Triplets one_way = Diffusion{.edge = Edge::zero}.triplets();
+    std::erase_if(one_way, [&](const auto& entry) {
+      return lower ? entry.column > entry.row : entry.column < entry.row;
+    });
+    check_exact(48 * 48, one_way);
+  }
 
   const Triplets gale = Diffusion{.edge = Edge::zero, .wind = 20}.triplets();
   const auto a = square<Tested>(48 * 48, gale);
