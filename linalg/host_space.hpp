@@ -130,4 +130,10 @@ class HostSpace {
   int size_;
 };
 
+/// A space whose passes run on this process's cores: HostSpace, or a slice of it on each process.
+template <class S>
+concept OnHost = std::same_as<S, HostSpace> || requires(const S& space) {
+  { space.local() } -> std::same_as<const HostSpace&>;
+};
+
 }  // namespace taut

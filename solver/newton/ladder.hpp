@@ -81,7 +81,7 @@ class Ladder final : public ErasedNewton<S> {
   Reuse reuse() const override {
     if (rung_.products == Products::matrix_free) return Reuse::nothing;
     const bool iterates = rung_.solver == LinearSolver::gmres || rung_.solver == LinearSolver::bicgstab;
-    return iterates && std::same_as<S, HostSpace> ? Reuse::matrix : Reuse::jacobian;
+    return iterates && OnHost<S> ? Reuse::matrix : Reuse::jacobian;
   }
 
  private:
