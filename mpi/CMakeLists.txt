@@ -6,6 +6,13 @@ set_target_properties(taut_mpi PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_definitions(taut_mpi PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 target_link_libraries(taut_mpi PUBLIC taut MPI::MPI_CXX PRIVATE fmt::fmt)
 
+# Compiles and lints a target's files as one, since their time goes to the headers that they share.
+function(taut_compile_as_one target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+    UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+endfunction()
+taut_compile_as_one(taut_mpi)
+
 # taut_mpi_test(NAME RANKS PROGRAM [ARGUMENT...]) runs a program on this machine alone, with more ranks than cores
 # if need be, and also as root. MPI's own leaks would fail it under the sanitizers.
 function(taut_mpi_test name ranks program)

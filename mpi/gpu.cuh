@@ -7,6 +7,17 @@
 #include <taut/mpi/ladder.hpp>
 #include <taut/mpi/mpi.hpp>
 
+namespace taut {
+
+// The library has those for the host.
+extern template std::unique_ptr<detail::Engine> detail::make_erased_engine(
+    const mpi::HostSlices&, Job&&, const double*, std::unique_ptr<AnyEquations<mpi::HostSlices>>,
+    std::unique_ptr<ErasedNewton<mpi::HostSlices>>);
+extern template std::unique_ptr<ErasedNewton<mpi::HostSlices>> newton::make_ladder(
+    const mpi::HostSlices&, std::unique_ptr<ModelPasses<mpi::HostSlices>>, const NewtonSetup&);
+
+}  // namespace taut
+
 namespace taut::mpi {
 
 template <>

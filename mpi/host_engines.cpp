@@ -2,9 +2,9 @@
 
 namespace taut::detail {
 
-using OverRanks = mpi::DistributedSpace<HostSpace>;
-template std::unique_ptr<Engine> make_erased_engine(const OverRanks&, Job&&, const double*,
-                                                    std::unique_ptr<AnyEquations<OverRanks>>,
-                                                    std::unique_ptr<ErasedNewton<OverRanks>>);
+using mpi::HostSlices;
+template std::unique_ptr<Engine> make_erased_engine(const HostSlices&, Job&&, const double*,
+                                                    std::unique_ptr<AnyEquations<HostSlices>>,
+                                                    std::unique_ptr<ErasedNewton<HostSlices>>);
 
 }  // namespace taut::detail

@@ -2,9 +2,9 @@
 
 namespace taut::newton {
 
-using OverRanks = mpi::DistributedSpace<HostSpace>;
-template std::unique_ptr<ErasedNewton<OverRanks>> make_ladder(const OverRanks&,
-                                                              std::unique_ptr<ModelPasses<OverRanks>>,
-                                                              const NewtonSetup&);
+using mpi::HostSlices;
+template std::unique_ptr<ErasedNewton<HostSlices>> make_ladder(const HostSlices&,
+                                                               std::unique_ptr<ModelPasses<HostSlices>>,
+                                                               const NewtonSetup&);
 
 }  // namespace taut::newton

@@ -64,6 +64,11 @@ class DistributedSpace {
   /// No vectors, on no team.
   DistributedSpace() = default;
 
+  // Defaulted here, nvcc would compile these for the device too.
+  DistributedSpace(const DistributedSpace& other);
+  DistributedSpace& operator=(const DistributedSpace& other);
+  ~DistributedSpace();
+
   /// `ghosts` are indices into the whole vector, and `events` counts this rank's event functions.
   DistributedSpace(Team& team, const S& local, const std::vector<long long>& ghosts = {}, int events = 0)
       : local_(local), room_(static_cast<int>(ghosts.size())) {
@@ -169,5 +174,14 @@ class DistributedSpace {
   int room_ = 0;
   std::shared_ptr<Common> common_;
 };
+
+template <Space S>
+DistributedSpace<S>::DistributedSpace(const DistributedSpace& other) = default;
+template <Space S>
+DistributedSpace<S>& DistributedSpace<S>::operator=(const DistributedSpace& other) = default;
+template <Space S>
+DistributedSpace<S>::~DistributedSpace() = default;
+
+using HostSlices = DistributedSpace<HostSpace>;
 
 }  // namespace taut::mpi
