@@ -9,6 +9,8 @@
 #include <sundials/sundials_nvector.h>
 
 #include <chrono>
+#include <cmath>
+#include <ctime>
 #include <memory>
 #include <type_traits>
 
@@ -58,15 +60,20 @@ TAUT_INLINE void apply_pair(const double* block, const double* in, double* out) 
   out[1] = block[2] * u + block[3] * v;
 }
 
+/// Passes once the processor time too has, so that a loaded machine cuts no peer short.
 class Deadline {
  public:
   explicit Deadline(double seconds = std::numeric_limits<double>::infinity()) : limit_(seconds) {}
-  bool passed() const { return std::chrono::duration<double>(Clock::now() - start_).count() > limit_; }
+  bool passed() const {
+    return std::chrono::duration<double>(Clock::now() - start_).count() > limit_ &&
+           static_cast<double>(std::clock() - processor_start_) / CLOCKS_PER_SEC > limit_;
+  }
 
  private:
   using Clock = std::chrono::steady_clock;
   Clock::time_point start_ = Clock::now();
   double limit_;
+  std::clock_t processor_start_ = std::isfinite(limit_) ? std::clock() : 0;
 };
 
 }  // namespace peers
