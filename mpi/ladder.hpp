@@ -32,7 +32,7 @@ class SparseJacobian<mpi::DistributedSpace<S>> {
       outcome = squared_->jacobian.assemble(squared_->model, work);
       if (outcome == Outcome::new_pattern) matrix_ = mpi::Rows<S>(own_rows(space.size()), space);
     }
-    const Verdict all = space.team().reduce(Verdict{outcome, work.rhs_calls}, Merge{});
+    const Verdict all = space.join(Verdict{outcome, work.rhs_calls}, Merge{});
     ++stats.jacobians;
     stats.rhs_calls += all.calls;
     return all.outcome;

@@ -115,7 +115,13 @@ class DistributedSpace {
 
   template <class T, class Combine, class F>
   T reduce(T identity, Combine combine, const F& f) const {
-    return team().reduce(Partial<F>::of(local_, offset(), identity, combine, f), combine);
+    return join(Partial<F>::of(local_, offset(), identity, combine, f), combine);
+  }
+
+  /// Ends a reduction of which each rank has made its part.
+  template <class T, class Combine>
+  T join(const T& part, Combine combine) const {
+    return team().reduce(part, combine);
   }
 
   /// On each rank.

@@ -98,7 +98,7 @@ class KrylovStage final : public Stage<S> {
 
   bool factor(const NewtonMatrix<S>& matrix, Stats& stats) override {
     if (due(matrix.gamma)) prepare(matrix, stats);
-    if constexpr (on_host) {
+    if constexpr (OnHost<S>) {
       if (!matrix_free_) load_stripes(*matrix.assembled);
     }
     drift_ = preconditioned_ ? drift(matrix.gamma) : 1;
@@ -135,8 +135,6 @@ class KrylovStage final : public Stage<S> {
  private:
   using Method = std::variant<Gmres<S>, Bicgstab<S>>;
 
-  static constexpr bool on_host = std::same_as<S, HostSpace>;
-
   // A preconditioner serves until gamma has changed by this factor, or for this many solves.
   static constexpr double max_drift = 2;
   static constexpr int max_solves = 30;
@@ -150,7 +148,7 @@ class KrylovStage final : public Stage<S> {
            (!(gamma / prepared_gamma_ > 0) || drift(gamma) > max_drift || (moved_ && solves_ >= max_solves));
   }
 
-  void load_stripes(const CsrMatrix<double>& a) {
+  void load_stripes(const CsrMatrix<double, S>& a) {
     if (!surveyed_ && detail::Stripes::suit(a.pattern())) stripes_.emplace(a.pattern());
     surveyed_ = true;
     if (stripes_) stripes_->load(a.values());
@@ -213,7 +211,7 @@ class KrylovStage final : public Stage<S> {
                        Stats& stats) {
     if (matrix_free_) return matrix.model.multiply({1, -matrix.gamma, v}, projector, stats);
     if constexpr (Distributed<S>) space_.exchange({v});
-    if constexpr (on_host) {
+    if constexpr (OnHost<S>) {
       if (stripes_) {
         stripes_->multiply(matrix.assembled->view(), v, projector.out);
         if (projector.shadow == nullptr) return {};

@@ -138,7 +138,7 @@ class Linearization {
   void move_to(const double* p, const Point<double>& at, Stats& stats) {
     const int parameters = static_cast<int>(p_.size());
     t_ = at.t;
-    if constexpr (std::same_as<S, HostSpace>) {
+    if constexpr (OnHost<S>) {
       std::copy_n(p, parameters, p_.data());
       space_.for_each(pass::Copy<double>{at.y, y_.data()});
       space_.for_each(pass::Copy<double>{at.weight, weight_.data()});

@@ -71,6 +71,12 @@ struct KeepSlope {
 /// Turns the slopes in `projector.out` into a product and projects it, on vector registers.
 Projections project_kept_slopes(const HostSpace& space, const AddSlope& sink, const Projector& projector);
 
+template <Distributed S>
+Projections project_kept_slopes(const S& space, const AddSlope& sink, const Projector& projector) {
+  const Projections part = project_kept_slopes(space.local(), sink, projector);
+  return projector.shadow != nullptr ? space.join(part, Merge{}) : part;
+}
+
 template <class Member, class HeldModel>
 struct DifferentiateEntry {
   HeldModel model;
@@ -228,7 +234,7 @@ class PassesOf : public ModelPasses<S> {
 
   template <class A>
   Projections project_slopes(const A& arguments, const AddSlope& sink, const Projector& projector) {
-    if constexpr (std::same_as<S, HostSpace>) {
+    if constexpr (OnHost<S>) {
       space_.for_each(
           evaluation<Equations>(space_, model_, arguments, duals_.data(), KeepSlope{projector.out}));
       return project_kept_slopes(space_, sink, projector);

@@ -5,7 +5,7 @@ namespace ring {
 namespace {
 
 using Span = std::span<const double>;
-constexpr double rate = 20;
+constexpr double stiffness = 20;
 
 /// Finite elements, whose mass matrix reaches the ghosts, written as a whole and with scratch space.
 struct Elements : Arc {
@@ -16,7 +16,7 @@ struct Elements : Arc {
   }
   void rhs(auto /*t*/, auto u, auto /*p*/, auto du, auto work) const {
     for (int i = 0; i < du.size(); ++i) work[i] = bend(i, u);
-    for (int i = 0; i < du.size(); ++i) du[i] = rate * work[i];
+    for (int i = 0; i < du.size(); ++i) du[i] = stiffness * work[i];
   }
   void mass(auto /*t*/, auto v, auto /*p*/, auto out) const {
     for (int i = 0; i < out.size(); ++i) out[i] = v[i] + bend(i, v) / 6;
@@ -26,7 +26,7 @@ struct Elements : Arc {
 /// The same as a residual, which reads the ghosts of y' too.
 struct Implicit : Arc {
   auto residual_row(int i, auto /*t*/, auto u, auto du, auto /*p*/) const {
-    return du[i] + bend(i, du) / 6 - rate * bend(i, u);
+    return du[i] + bend(i, du) / 6 - stiffness * bend(i, u);
   }
 };
 
@@ -44,7 +44,7 @@ struct Constrained : Arc {
   }
   auto row(int i, auto /*t*/, auto u, auto /*p*/) const {
     if (!solvable && algebraic(i)) return u[i] * u[i] + 1;
-    return algebraic(i) ? bend(i, u) + eigenvalue() * u[i] : rate * bend(i, u);
+    return algebraic(i) ? bend(i, u) + eigenvalue() * u[i] : stiffness * bend(i, u);
   }
   auto mass_row(int i, auto /*t*/, auto v, auto /*p*/) const { return algebraic(i) ? 0 * v[i] : v[i]; }
 };
@@ -53,20 +53,20 @@ struct Legacy : Arc {
   void rhs(double /*t*/, Span u, Span /*p*/, std::span<double> du) const {
     if (std::ssize(u) != size + 2 * reach || std::ssize(du) != size)
       throw std::length_error("a span is amiss");
-    for (int i = 0; i < size; ++i) du[i] = rate * bend(i, u);
+    for (int i = 0; i < size; ++i) du[i] = stiffness * bend(i, u);
   }
 };
 
 struct Assisted : Legacy {
   void jacobian(double /*t*/, Span /*u*/, Span /*p*/, taut::Jacobian entry) const {
     for (int i = 0; i < size; ++i) {
-      entry(i, i) -= 2 * rate;
-      entry(i, before(i)) += rate;
-      entry(i, after(i)) += rate;
+      entry(i, i) -= 2 * stiffness;
+      entry(i, before(i)) += stiffness;
+      entry(i, after(i)) += stiffness;
     }
   }
   double precondition_row(int i, double /*t*/, auto /*u*/, auto /*p*/, double gamma, auto r) const {
-    return r[i] / (1 + 2 * gamma * rate);
+    return r[i] / (1 + 2 * gamma * stiffness);
   }
 };
 
@@ -77,7 +77,7 @@ taut::Stats check_decay(const M& model, const Values& start, double slowing, tau
                                   {.atol = 1e-8, .save_at = {0, 1}, .linear = linear});
   Values exact = model.wave();
   CHECK(distance(s.state(0), exact) < 1e-7);
-  for (double& u : exact) u *= std::exp(-rate * model.eigenvalue() / slowing);
+  for (double& u : exact) u *= std::exp(-stiffness * model.eigenvalue() / slowing);
   CHECK(distance(s.state(1), exact) < 1e-5);
   CHECK(same_on_all(s));
   return s.stats;
@@ -107,7 +107,7 @@ TEST_CASE("an event on one rank resets a DAE on all, which is made consistent ag
   for (const Arc& part : arcs(22)) {
     const Values start = part.wave();
     const Constrained model{part, true, part.owns(21) ? 1 : 0, start.empty() ? 0 : start[0] / 2};
-    const double half_life = std::log(2) / (rate * part.eigenvalue());
+    const double half_life = std::log(2) / (stiffness * part.eigenvalue());
     const auto s = taut::mpi::solve(MPI_COMM_WORLD, taut::Problem(model, start, {0, 2.5 * half_life}),
                                     {.rtol = 1e-8, .save_at = {2.5 * half_life}});
     Values times;
