@@ -1,5 +1,11 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(taut VERSION 0.1.0 DESCRIPTION "Stiff ODEs and DAEs on the CPU and the GPU" LANGUAGES CXX)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "taut needs GCC 16 or Clang 22, but this is GCC ${CMAKE_CXX_COMPILER_VERSION}. "
+    "Name a newer compiler in CXX, and configure an empty build folder.")
+endif()
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -8,6 +14,10 @@ endif()
 include(CheckLanguage)
 if(NOT DEFINED TAUT_CUDA)
   check_language(CUDA)
+  if(NOT CMAKE_CUDA_COMPILER)
+    message(NOTICE "Building without the GPU: nvcc is missing, or refuses the host compiler. "
+      "nvcc 13 takes GCC 15 or older, which CUDAHOSTCXX can name.")
+  endif()
 endif()
 set(taut_found_cuda OFF)
 if(CMAKE_CUDA_COMPILER)
@@ -26,7 +36,6 @@ option(TAUT_BUILD_COMMAND "Build the taut command" ${PROJECT_IS_TOP_LEVEL})
 option(TAUT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TAUT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TAUT_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
-option(TAUT_WERROR "Treat warnings in taut's own files as errors" OFF)
 
 if(TAUT_CUDA)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
@@ -54,9 +63,6 @@ find_package(KLU REQUIRED)
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
-if(TAUT_WERROR)
-  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
-endif()
 
 # Headers are included as <taut/solver/...>, here as when installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/taut)
@@ -68,11 +74,11 @@ add_library(taut_core)
 set_target_properties(taut_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(taut_core PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
 target_include_directories(taut_core SYSTEM PRIVATE ${LAPACK_INCLUDE_DIR})
-target_compile_features(taut_core PUBLIC cxx_std_20)
+target_compile_features(taut_core PUBLIC cxx_std_23)
 # Without errno, the compiler can share one exp() among the columns of a Jacobian.
 target_compile_options(taut_core PUBLIC
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno>"
-  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-invalid-constexpr;-Wno-pass-failed>"
+  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-pass-failed>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Xcompiler=-fno-math-errno>")
 target_link_libraries(taut_core PRIVATE fmt::fmt OpenMP::OpenMP_CXX LAPACK::LAPACK KLU::KLU)
 

@@ -40,8 +40,7 @@ std::vector<std::string> lines_of(const std::string& file) {
   std::ostringstream buffer;
   buffer << std::ifstream(file, std::ios::binary).rdbuf();
   const std::string text = buffer.str();
-  if (text.find('\0') != std::string::npos)
-    throw InputError(fmt::format("{} is not UTF-8 text; save it as CSV", file));
+  if (text.contains('\0')) throw InputError(fmt::format("{} is not UTF-8 text; save it as CSV", file));
   std::vector<std::string> lines(1);
   for (std::size_t k = text.starts_with("\xEF\xBB\xBF") ? 3 : 0; k < text.size(); ++k) {
     if (text.compare(k, 2, "\r\n") == 0) continue;
@@ -75,7 +74,7 @@ struct Sheet {
 
 char separator_of(const std::string& heading) {
   for (const char separator : {';', ',', '\t'}) {
-    if (heading.find(separator) != std::string::npos) return separator;
+    if (heading.contains(separator)) return separator;
   }
   return ',';
 }
@@ -175,7 +174,7 @@ Members read_members(const std::string& file, const taut::problems::Description&
       std::string cell = row.cell(columns[j]);
       const auto where =
           fmt::format("{}, row {}, column {} ({})", file, row.number, columns[j] + 1, members.names[j]);
-      if (is_ambiguous(cell) && cell.find(mark) == std::string::npos) {
+      if (is_ambiguous(cell) && !cell.contains(mark)) {
         throw InputError(
             fmt::format("{}: '{}' is unclear; use '{}' as the decimal mark, and no thousands separators",
                         where, cell, mark));

@@ -33,7 +33,7 @@ if(TAUT_MPI)
   install(DIRECTORY mpi DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/taut FILES_MATCHING PATTERN "*.hpp" PATTERN "*.cuh")
 endif()
 configure_file(cmake/tautConfig.cmake.in tautConfig.cmake @ONLY)
-write_basic_package_version_file(tautConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(tautConfigVersion.cmake COMPATIBILITY SemanticVersion)
 install(FILES ${PROJECT_BINARY_DIR}/tautConfig.cmake ${PROJECT_BINARY_DIR}/tautConfigVersion.cmake
               cmake/FindKLU.cmake
   DESTINATION ${config_folder})

@@ -16,7 +16,7 @@ template <class T>
 class HostArray {
  public:
   HostArray() = default;
-  explicit HostArray(std::size_t size) : data_(new(cache_line) T[size]), size_(size) {}
+  explicit HostArray(std::size_t size) : data_(new (cache_line) T[size]), size_(size) {}
   HostArray(const HostArray& other) : HostArray(other.size_) { std::copy_n(other.data(), size_, data()); }
   HostArray(HostArray&& other) noexcept
       : data_(std::move(other.data_)), size_(std::exchange(other.size_, 0)) {}

@@ -1,6 +1,7 @@
 // The sparse preconditioners, for a rank's rows of a matrix: each ignores the columns of the ghosts.
 #pragma once
 
+#include <taut/linalg/cloned.hpp>
 #include <taut/linalg/preconditioner.hpp>
 #include <taut/linalg/vector_passes.hpp>
 #include <taut/mpi/space.hpp>
@@ -61,7 +62,7 @@ class LocalPreconditioner final : public RowsPreconditioner<S> {
 
   CsrMatrix<double, S> block_;
   ArrayOf<S, int> slots_;
-  newton::Cloned<SparsePreconditioner<S>> of_block_;  // null on a rank with no components
+  detail::Cloned<SparsePreconditioner<S>> of_block_;  // null on a rank with no components
 };
 
 // The Krylov stage finds these in place of taut's own.

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace taut {
 
@@ -46,7 +47,7 @@ std::vector<double> Solution::at(double time) const {
 const char* name(Method method) {
   constexpr const char* names[] = {"automatic", "bdf",    "tr_bdf2", "esdirk4",
                                    "rodas5p",   "radau5", "tsit5",   "imex4"};
-  return names[static_cast<int>(method)];
+  return names[std::to_underlying(method)];
 }
 
 const char* describe(Status status) {

@@ -186,7 +186,7 @@ class Reactor {
     }
 
     int place = reaction.first_slope;
-    const auto by_molecules = [&](const int(&molecules)[Reaction::max_order], double constant) {
+    const auto by_molecules = [&](const int (&molecules)[Reaction::max_order], double constant) {
       const double c[] = {s.concentration(molecules[0]), s.concentration(molecules[1]),
                           s.concentration(molecules[2])};
       for (int m = 0; m < Reaction::max_order; ++m) {

@@ -66,6 +66,7 @@ struct Frozen {
 
 /// out = gamma forcing - z, leaving out the `first` components of z, which a mass matrix multiplies.
 struct Force {
+  static constexpr bool elementwise = true;
   double gamma;
   const double* forcing;
   const double* z;

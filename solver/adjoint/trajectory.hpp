@@ -57,6 +57,7 @@ struct Sampled {
 };
 
 struct KeepLargest {
+  static constexpr bool elementwise = true;
   const double* y;
   double* largest;
   TAUT_INLINE void operator()(int i) const { largest[i] = Larger{}(largest[i], std::fabs(y[i])); }

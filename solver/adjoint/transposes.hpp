@@ -14,6 +14,7 @@
 namespace taut::adjoint {
 
 struct Interpolate {
+  static constexpr bool elementwise = true;
   Sampled here;
   double* y;
   double* yp;
@@ -25,6 +26,7 @@ struct Interpolate {
 
 /// Makes y' continuous from step to step, since the jumps of an M that depends on it would add up unseen.
 struct JoinSlopes {
+  static constexpr bool elementwise = true;
   Sampled left;
   Sampled right;
   double share;

@@ -86,12 +86,12 @@ TAUT_FN T finite_or_zero(const T& slope) {
         []([[maybe_unused]] const T& x, [[maybe_unused]] const T& f) -> T { return slope; }); \
   }
 
-#define TAUT_ARITHMETIC(op, by_a, by_b)           \
-  TAUT_BINARY(operator op, a op b, by_a, by_b)    \
-  template <Active S, class B>                    \
-    requires Operands<S, B>                       \
-  TAUT_FN S& operator op##=(S & a, const B & b) { \
-    return a = a op b;                            \
+#define TAUT_ARITHMETIC(op, by_a, by_b)            \
+  TAUT_BINARY(operator op, a op b, by_a, by_b)     \
+  template <Active S, class B>                     \
+    requires Operands<S, B>                        \
+  TAUT_FN S& operator op## = (S & a, const B& b) { \
+    return a = a op b;                             \
   }
 
 #define TAUT_COMPARISON(op)            \

@@ -1,6 +1,7 @@
 // A model frozen at a point: products with its M and J, exact where it takes dual numbers.
 #pragma once
 
+#include <taut/linalg/cloned.hpp>
 #include <taut/linalg/sparse_matrix.hpp>
 #include <taut/solver/newton/erased_passes.hpp>
 #include <taut/solver/newton/newton_system.hpp>
@@ -12,24 +13,9 @@
 
 namespace taut::newton {
 
+using detail::Cloned;
 using detail::download;
 using detail::upload;
-
-/// Owns an object through its base class, and copies it with `clone`.
-template <class T>
-class Cloned : public std::unique_ptr<T> {
- public:
-  Cloned() = default;
-  template <class U>
-  Cloned(std::unique_ptr<U> object) : std::unique_ptr<T>(std::move(object)) {}
-  Cloned(const Cloned& other) : std::unique_ptr<T>(other ? other->clone() : nullptr) {}
-  Cloned(Cloned&&) noexcept = default;
-  Cloned& operator=(Cloned other) noexcept {
-    this->swap(other);
-    return *this;
-  }
-  ~Cloned() = default;
-};
 
 template <Space S>
 ArrayOf<S, double> doubles(const S& space, bool wanted = true) {

@@ -3,6 +3,7 @@
 
 #include <taut/linalg/host_space.hpp>
 #include <taut/solver/model/evaluate.hpp>
+#include <taut/solver/model/model_passes.hpp>
 #include <taut/solver/newton/erased_passes.hpp>
 #include <taut/solver/newton/newton_system.hpp>
 
@@ -46,11 +47,6 @@ struct Drifting {
   // NOLINTNEXTLINE(readability-const-return-type): lets a model write `auto& x = y[0]`
   TAUT_FN const value_type operator[](std::ptrdiff_t i) const { return {point[i], rate * direction[i]}; }
   TAUT_FN int size() const { return count; }
-};
-
-struct StoreValue {
-  double* out;
-  TAUT_FN void operator()(int i, double value) const { out[i] = value; }
 };
 
 /// `mass` M v + `jacobian` times a row's slope
@@ -229,7 +225,7 @@ class PassesOf : public ModelPasses<S> {
 
   template <class Member>
   void store(const member::Sample<double>& arguments, double* out) {
-    space_.for_each(evaluation<Member>(space_, model_, arguments, values_.data(), StoreValue{out}));
+    space_.for_each(evaluation<Member>(space_, model_, arguments, values_.data(), pass::Store<double>{out}));
   }
 
   template <class A>

@@ -15,7 +15,7 @@ constexpr int max_tasks = 64;
 
 std::vector<int> count_from(int first, int count) {
   std::vector<int> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), first);
+  std::ranges::iota(numbers, first);
   return numbers;
 }
 

@@ -40,7 +40,7 @@ SmallLu::SmallLu(const HostSpace& space) : size_(space.size()), matrix_(size_ * 
 bool SmallLu::factor() {
   const std::ptrdiff_t n = size_;
   double* const a = matrix_.data();
-  std::iota(order_.begin(), order_.end(), 0);
+  std::ranges::iota(order_, 0);
   for (int k = 0; k < n; ++k) {
     double* __restrict const lower = a + k * n;
     int pivot = k;

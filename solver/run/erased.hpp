@@ -2,6 +2,7 @@
 // over a vector costs little, and their integrators are then compiled once, into the library.
 #pragma once
 
+#include <taut/linalg/cloned.hpp>
 #include <taut/solver/driver/event_slope.hpp>
 #include <taut/solver/model/equations.hpp>
 #include <taut/solver/newton/newton_system.hpp>
@@ -83,23 +84,6 @@ class EquationsOf final : public AnyEquations<S> {
 
  private:
   Typed typed_;
-};
-
-/// Owns a polymorphic object, and copies it by `clone`.
-template <class T>
-class Cloned {
- public:
-  explicit Cloned(std::unique_ptr<T> owned) : owned_(std::move(owned)) {}
-  Cloned(const Cloned& other) : owned_(other.owned_ ? other.owned_->clone() : nullptr) {}
-  Cloned(Cloned&&) noexcept = default;
-  Cloned& operator=(const Cloned&) = delete;
-  Cloned& operator=(Cloned&&) = delete;
-  ~Cloned() = default;
-
-  T* operator->() const { return owned_.get(); }
-
- private:
-  std::unique_ptr<T> owned_;
 };
 
 /// Gives an ErasedNewton the face of a NewtonSystem.

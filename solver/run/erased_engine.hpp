@@ -71,7 +71,7 @@ std::unique_ptr<Engine> make_erased_engine(const S& space, Job&& job, const doub
                                            std::unique_ptr<AnyEquations<S>> equations,
                                            std::unique_ptr<ErasedNewton<S>> newton) {
   ErasedEquations<S> erased(space, job, std::move(equations));
-  ErasedNewtonSystem<S> linear{Cloned(std::move(newton))};
+  ErasedNewtonSystem<S> linear{std::move(newton)};
   const auto make = [&]<Method method>(MethodConstant<method>) -> std::unique_ptr<Engine> {
     using Made = EngineOf<DriverOf<method, ErasedEquations<S>, ErasedNewtonSystem<S>>>;
     return std::make_unique<Made>(std::move(job), y0, std::move(erased), std::move(linear));

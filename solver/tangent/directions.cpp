@@ -15,7 +15,7 @@ std::vector<int> listed(const Selection& selection, int count, const char* name)
   std::vector<int> indices = selection.list();
   if (selection.is_all()) {
     indices.resize(static_cast<std::size_t>(count));
-    std::iota(indices.begin(), indices.end(), 0);
+    std::ranges::iota(indices, 0);
   }
   for (const int index : indices) {
     if (index < 0 || index >= count) {

@@ -57,8 +57,8 @@ std::unique_ptr<Engine> tangent_engine(const M& model, const LinearOptions& line
   std::unique_ptr<ErasedNewton<S>> newton;
   if (job.method != Method::tsit5) {
     const std::vector<double> p(static_cast<std::size_t>(blocks.parameters));
-    ErasedNewtonSystem<S> inner{Cloned(newton_of_block<D>(space.resized(blocks.states), tangent.model,
-                                                          {p, linear, job.method == Method::rodas5p}))};
+    ErasedNewtonSystem<S> inner{newton_of_block<D>(space.resized(blocks.states), tangent.model,
+                                                   {p, linear, job.method == Method::rodas5p})};
     newton =
         std::make_unique<NewtonOf<S, int, Wide>>(0, job.p.size(), Wide(space, tangent, std::move(inner)));
   }

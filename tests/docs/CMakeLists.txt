@@ -29,12 +29,12 @@ list(TRANSFORM includes PREPEND -I)
 function(check_blocks fence source)
   add_test(NAME docs_${fence} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/compile_pages.py ${fence} ${CMAKE_CURRENT_BINARY_DIR}/${source}
-            README.md ${pages} -- ${ARGN} -std=c++20 -w ${includes})
+            README.md ${pages} -- ${ARGN} -w ${includes})
   set_tests_properties(docs_${fence} PROPERTIES LABELS compiler)
 endfunction()
 
-check_blocks(cpp pages.cpp ${CMAKE_CXX_COMPILER} -fsyntax-only -Wno-invalid-constexpr)
+check_blocks(cpp pages.cpp ${CMAKE_CXX_COMPILER} -std=c++23 -fsyntax-only)
 if(TAUT_CUDA)
-  check_blocks(cuda pages.cu ${CMAKE_CUDA_COMPILER} --expt-relaxed-constexpr -fdevice-syntax-only --ptx
+  check_blocks(cuda pages.cu ${CMAKE_CUDA_COMPILER} -std=c++20 --expt-relaxed-constexpr -fdevice-syntax-only --ptx
     -o ${CMAKE_CURRENT_BINARY_DIR}/pages.ptx)
 endif()

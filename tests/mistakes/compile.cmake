@@ -1,5 +1,5 @@
 execute_process(
-  COMMAND ${CXX} -std=c++20 -fsyntax-only -Wno-invalid-constexpr -I${INCLUDE} -D${MACRO} ${CMAKE_CURRENT_LIST_DIR}/models.cpp
+  COMMAND ${CXX} -std=c++23 -fsyntax-only -I${INCLUDE} -D${MACRO} ${CMAKE_CURRENT_LIST_DIR}/models.cpp
   RESULT_VARIABLE failed ERROR_VARIABLE printed)
 string(REGEX MATCHALL "error: " errors "${printed}")
 string(REGEX MATCHALL "\n" lines "${printed}")

@@ -1,5 +1,5 @@
 # A user's project, which knows taut only as an installed package.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(user LANGUAGES CXX)
 
 find_package(taut REQUIRED)
