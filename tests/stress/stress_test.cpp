@@ -110,12 +110,14 @@ TEST_CASE("solves from many threads at once give what they give alone") {
 TEST_CASE("ten thousand solves leak nothing") {
   const std::vector<Trial> trials = cheap_trials(40, 200);
   const auto heap_after = [&](std::size_t solves) {
-    for (std::size_t k = 0; k < solves; ++k) trials[k % trials.size()].run();
+    // The allocator counts a thread's cache of freed blocks as used until that thread ends.
+    std::jthread([&] {
+      for (std::size_t k = 0; k < solves; ++k) trials[k % trials.size()].run();
+    }).join();
     const struct mallinfo2 heap = mallinfo2();
     return heap.uordblks + heap.hblkhd;
   };
   const std::size_t before = heap_after(1000);
-  // The allocator's caches count as used. The smallest block, lost by one of the trials, would make 8000
-  // bytes.
+  // The smallest block, lost by only one of the trials, would make 8000 bytes.
   CHECK_LT(heap_after(10'000), before + 8000);
 }
