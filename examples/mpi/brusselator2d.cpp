@@ -4,7 +4,7 @@
 #include <taut/mpi/solve.hpp>
 
 #include <cstdio>
-#include <cstdlib>
+#include <string>
 
 int main(int argc, char** argv) {
   taut::mpi::check(MPI_Init(&argc, &argv));
@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
   taut::mpi::check(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
   int status = 0;
   try {
-    const auto problem = strip_problem(MPI_COMM_WORLD, argc > 1 ? std::atoi(argv[1]) : 64, 0.002);
+    const auto problem = strip_problem(MPI_COMM_WORLD, argc > 1 ? std::stoi(argv[1]) : 64, 0.002);
     const auto s = taut::mpi::solve(MPI_COMM_WORLD, problem, {.rtol = 1e-6, .atol = 1e-8, .save_at = {1.0}});
     const std::vector<double> field = taut::mpi::gather(MPI_COMM_WORLD, s.state(0));
     if (rank == 0) {

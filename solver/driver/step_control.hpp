@@ -85,7 +85,8 @@ class StepControl {
       if (passes(trial) && (interpolates || saves || interpolant_binds_)) {
         Real error = 0;
         // The error may change its sign at one sample, so where it sets the steps there is a second.
-        for (auto theta = Real(0.36); theta < 1; theta *= 2) {
+        for (int sample = 1; sample <= 2; ++sample) {
+          const Real theta = Real(0.36) * static_cast<Real>(sample);
           error = std::max(error, interpolation_error(system, timeline.clock, theta, work));
           if (error <= trial.error && !interpolant_binds_) break;
         }

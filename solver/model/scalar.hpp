@@ -153,7 +153,10 @@ TAUT_FN T digamma(T x) {
     sum = -pi / tan(pi * x);
     x = 1 - x;
   }
-  for (; x < 10; x += 1) sum -= 1 / x;
+  while (x < 10) {
+    sum -= 1 / x;
+    x += 1;
+  }
   const T u = 1 / (x * x);
   return sum + log(x) - 1 / (2 * x) -
          u * (1 - u * (1 - u * (T(10) / 21 - u * (T(1) / 2 - u * 10 / 11))) / 10) / 12;
@@ -252,7 +255,8 @@ TAUT_FN S ldexp(const S& x, int exponent) {
 }  // namespace taut
 
 // Models ported from plain C++ say std::exp(y[0]), which argument-dependent lookup cannot reach.
-namespace std {  // NOLINT(cert-dcl58-cpp)
+// NOLINTBEGIN(bugprone-std-namespace-modification)
+namespace std {
 using taut::ad::abs, taut::ad::acos, taut::ad::acosh, taut::ad::asin, taut::ad::asinh, taut::ad::atan,
     taut::ad::atan2, taut::ad::atanh, taut::ad::cbrt, taut::ad::ceil, taut::ad::clamp, taut::ad::copysign,
     taut::ad::cos, taut::ad::cosh, taut::ad::erf, taut::ad::erfc, taut::ad::exp, taut::ad::exp2,
@@ -262,3 +266,4 @@ using taut::ad::abs, taut::ad::acos, taut::ad::acosh, taut::ad::asin, taut::ad::
     taut::ad::round, taut::ad::sin, taut::ad::sinh, taut::ad::sqrt, taut::ad::tan, taut::ad::tanh,
     taut::ad::tgamma, taut::ad::trunc;
 }  // namespace std
+// NOLINTEND(bugprone-std-namespace-modification)

@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 #include <malloc.h>
 
-#include <cstdio>
 #include <cstdlib>
 #include <map>
+#include <sstream>
 #include <thread>
 
 namespace {
@@ -64,8 +64,11 @@ std::vector<Trial> cheap_trials(std::size_t count, std::size_t work) {
 TEST_CASE("a random stiff system ends near the truth, or in an error") {
   unsigned first = 0;
   unsigned last = 499;
-  if (const char* seeds = std::getenv("TAUT_STRESS_SEEDS"))
-    REQUIRE(std::sscanf(seeds, "%u-%u", &first, &last) == 2);
+  if (const char* seeds = std::getenv("TAUT_STRESS_SEEDS")) {
+    char dash = 0;
+    std::istringstream range(seeds);
+    REQUIRE_FALSE((range >> first >> dash >> last).fail());
+  }
 
   struct Tally {
     int solves = 0;
