@@ -12,6 +12,11 @@ void refuse_length(const char* operation, long long expected, long long actual) 
                                expected, actual));
 }
 
+std::size_t common_length(const char* operation, int expected, std::size_t actual) {
+  check_lengths(operation, expected, actual);
+  return actual;
+}
+
 void refuse_index(const char* operation, int index, int size) {
   throw InputError(fmt::format("{}: index {} is out of range; it must be at least 0 and below {}", operation,
                                index, size));

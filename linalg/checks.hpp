@@ -3,6 +3,7 @@
 
 #include <taut/linalg/error.hpp>
 
+#include <cstddef>
 #include <initializer_list>
 
 namespace taut::detail {
@@ -13,6 +14,9 @@ namespace taut::detail {
 
 /// The number of elements in `count` matrices, which must fit an int as a space's size does.
 int element_count(int rows, int cols, int count);
+
+/// The length of a copy. Out of line, since GCC would else warn of bounds on paths that the check rules out.
+std::size_t common_length(const char* operation, int expected, std::size_t actual);
 
 template <class... Lengths>
 void check_lengths(const char* operation, long long expected, Lengths... lengths) {

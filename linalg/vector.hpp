@@ -47,8 +47,7 @@ class Vector {
 
   /// A copy of values in host memory.
   Vector(const S& space, std::span<const T> values) : space_(space), elements_(allocate(space)) {
-    detail::check_lengths("Vector", size(), values.size());
-    space_.from_host(values.data(), data(), size());
+    space_.from_host(values.data(), data(), detail::common_length("Vector", size(), values.size()));
   }
   explicit Vector(std::span<const T> values) : Vector(default_space(values.size()), values) {}
   Vector(std::initializer_list<T> values) : Vector(std::span(values.begin(), values.size())) {}
@@ -127,14 +126,12 @@ void set(X&& x, int i, ElementOf<X> value) {
 
 template <WritableVector X>
 void from_host(std::span<const ElementOf<X>> values, X&& x) {
-  detail::check_lengths("from_host", x.size(), values.size());
-  x.space().from_host(values.data(), x.data(), x.size());
+  x.space().from_host(values.data(), x.data(), detail::common_length("from_host", x.size(), values.size()));
 }
 
 template <AnyVector X>
 void to_host(const X& x, std::span<ElementOf<X>> values) {
-  detail::check_lengths("to_host", x.size(), values.size());
-  x.space().to_host(x.data(), values.data(), x.size());
+  x.space().to_host(x.data(), values.data(), detail::common_length("to_host", x.size(), values.size()));
 }
 
 template <AnyVector X>
