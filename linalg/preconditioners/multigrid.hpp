@@ -107,7 +107,7 @@ class Multigrid final : public SparsePreconditioner<S> {
     const Cells own{level.space.size(), cells_.species};
     double* x = level.x.data();
     double* spare = level.spare.data();
-    const auto sweep = [&, this] {
+    const auto sweep = [&] {
       level.space.for_each(Sweep<N>{grid, 1, x, own, spare});
       std::swap(x, spare);
     };
