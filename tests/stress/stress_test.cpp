@@ -68,6 +68,7 @@ TEST_CASE("a random stiff system ends near the truth, or in an error") {
     char dash = 0;
     std::istringstream range(seeds);
     REQUIRE_FALSE((range >> first >> dash >> last).fail());
+    REQUIRE(dash == '-');
   }
 
   struct Tally {
