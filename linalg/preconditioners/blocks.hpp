@@ -47,6 +47,13 @@ TAUT_INLINE double row_times(BlockSize<N> size, const double* block, int k, cons
   return sum;
 }
 
+/// A pivot that vanishes beside its row is replaced by the row's size. One near the 1 of I - gamma J never
+/// is, since its row is large only where the unknowns come in far-apart units.
+TAUT_INLINE double reciprocal_of_pivot(double pivot, double row_size) {
+  const bool vanishes = std::abs(pivot) <= std::numeric_limits<double>::epsilon() * Smaller{}(row_size, 1e8);
+  return 1 / (vanishes ? row_size : pivot);
+}
+
 /// Gauss-Jordan in place, pivoting relative to `scale`, the size of each row in the whole matrix.
 template <int N>
 TAUT_INLINE void invert(BlockSize<N> size, double* a, double* scale) {
@@ -62,8 +69,7 @@ TAUT_INLINE void invert(BlockSize<N> size, double* a, double* scale) {
     for (int j = 0; j < n; ++j) exchange(a[k * n + j], a[best * n + j]);
     exchange(scale[k], scale[best]);
 
-    const bool vanishes = std::abs(a[k * n + k]) <= std::numeric_limits<double>::epsilon() * scale[k];
-    const double reciprocal = 1 / (vanishes ? scale[k] : a[k * n + k]);
+    const double reciprocal = reciprocal_of_pivot(a[k * n + k], scale[k]);
     a[k * n + k] = 1;
     for (int j = 0; j < n; ++j) a[k * n + j] *= reciprocal;
     for (int i = 0; i < n; ++i) {

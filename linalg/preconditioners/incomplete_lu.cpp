@@ -1,10 +1,9 @@
 // ILU(0), row by row. Saad, Iterative Methods for Sparse Linear Systems, 2nd ed. (2003), algorithm 10.4.
-#include <taut/linalg/preconditioner.hpp>
+#include <taut/linalg/preconditioners/blocks.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 #include <numeric>
 
 namespace taut {
@@ -143,9 +142,7 @@ class IncompleteLu final : public SparsePreconditioner<HostSpace> {
       const double factor = row_[j] *= reciprocals_[j];
       for (int m = diagonal_[j] + 1; m < starts[j + 1]; ++m) row_[indices[m]] -= factor * values[m];
     }
-    if (scale == 0) scale = 1;
-    const bool vanishes = std::abs(row_[i]) <= std::numeric_limits<double>::epsilon() * scale;
-    reciprocals_[i] = 1 / (vanishes ? scale : row_[i]);
+    reciprocals_[i] = detail::reciprocal_of_pivot(row_[i], scale > 0 ? scale : 1);
     for (int k = starts[i]; k < starts[i + 1]; ++k) values[k] = row_[indices[k]];
   }
 

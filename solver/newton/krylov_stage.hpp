@@ -173,7 +173,8 @@ class KrylovStage final : public Stage<S> {
   KrylovResult measure_amplification(const NewtonMatrix<S>& matrix, const double* weight, Stats& stats) {
     // Where the inverse has no negative entry, as with diffusion, this right-hand side gives its norm.
     space_.for_each(Reciprocal{weight, x_.data()});
-    KrylovResult rough = iterate(matrix, x_.data(), {weight, 0, 0.3, 1, max_products_}, stats);
+    // Under a quarter, the residual cannot hide even one component that the preconditioner blots out.
+    KrylovResult rough = iterate(matrix, x_.data(), {weight, 0, 0.24, 1, max_products_}, stats);
     if (rough.outcome != KrylovResult::converged) return rough;
     if (misled_ || ++rough_solves_ % 16 == 0 || std::fabs(matrix.gamma) > 10 * checked_gamma_) {
       space_.for_each(Scatter{{weight, space_.offset()}, x_.data()});

@@ -194,6 +194,17 @@ TEST_CASE("hubs and networks do not fill the coarse grids") {
   }
 }
 
+TEST_CASE("no preconditioner takes far-apart units for a vanishing pivot") {
+  const Triplets a{{0, 0, 1}, {0, 1, 1e20}, {1, 0, -1e-20}, {1, 1, 1}};
+  const auto matrix = square<Tested>(2, a);
+  for (const auto& made :
+       {taut::incomplete_lu(matrix), taut::block_jacobi(matrix), taut::multigrid(matrix)}) {
+    const Values x = applied(*made, {2, 0});
+    CHECK(x[0] > 0.99);
+    CHECK(x[0] < 2.01);
+  }
+}
+
 TEST_CASE("ILU(0) is exact where there is no fill, and beats Jacobi where there is") {
   const auto check_exact = [](int size, const Triplets& a) {
     const Values x = random_values(size, 2);
