@@ -131,17 +131,15 @@ class Driver {
     if (result.accepted) {
       span_ = {timeline_.clock.origin, timeline_.clock.elapsed, control_.step.h, 1};
       if (walk(sink)) complete(sink);
-    } else if (may_be_implicit && system.equations.implicit() && control_.stuck()) {
+    } else if (may_be_implicit && system.equations.implicit() && control_.stuck(time())) {
       repair();
     }
     if (running()) status_ = result.status;
   }
 
-  /// No step is short enough to leave a state that misses its constraints, so make it consistent again. Near
-  /// a true singularity the restarts crowd together, and are given up.
+  /// No step is short enough to leave a state that misses its constraints, so make it consistent again.
   TAUT_INLINE void repair() {
-    const Clock<Real>& clock = timeline_.clock;
-    if (system.equations.has_indices() || std::abs(clock.elapsed) < 1e-6 * std::abs(clock.origin)) return;
+    if (system.equations.has_indices()) return;
     control_.stepper.copy_state(system, work_.y.data());
     system.space().for_each(pass::Fill<Real>{0, work_.yp.data()});
     restart_at(span_.used, time());

@@ -52,8 +52,11 @@ class StepControl {
   /// The size of the next step.
   TAUT_INLINE Real wanted() const { return std::abs(wanted_); }
 
-  /// Whether steps keep failing from a state that earlier ones reached, rather than from a restart.
-  TAUT_INLINE bool stuck() const { return failures_ == 4 && steps_since_start_ >= 8; }
+  /// Whether steps keep failing from a state that earlier ones reached, and not right after a restart: near a
+  /// true singularity, restarts would crowd together.
+  TAUT_INLINE bool stuck(double now) const {
+    return failures_ == 4 && moved_ && std::abs(now - started_at_) >= 1e-6 * std::abs(started_at_);
+  }
 
   /// Starts afresh from the y and yp in `work`, which it overwrites.
   TAUT_INLINE void start(Sys& system, const Timeline<Real>& timeline, Workspace<Sys>& work) {
@@ -68,7 +71,9 @@ class StepControl {
                            static_cast<Real>(timeline.edge - timeline.clock.origin), work.y.data(),
                            work.yp.data(), work.spare.data());
     }
-    failures_ = steps_since_start_ = 0;
+    failures_ = 0;
+    moved_ = false;
+    started_at_ = timeline.now();
   }
 
   /// One attempt. `interpolates` says that the interpolant will be used even where no time is saved.
@@ -104,7 +109,7 @@ class StepControl {
     const bool keeps = !Stepper::multistep && step.lands && factor > 2;
     wanted_ = keeps ? std::max(std::abs(factor * step.h), std::abs(wanted_)) : factor * step.h;
     failures_ = 0;
-    steps_since_start_ = std::min(steps_since_start_ + 1, 8);
+    moved_ = true;
     ++system.stats.steps;
     return {true,
             too_small(timeline) && !step.lands && factor < 1 ? Status::step_too_small : Status::running};
@@ -141,15 +146,16 @@ class StepControl {
     wanted_ = step.h * (inaccurate ? factor : Real(failures_ < 3 ? 0.25 : (failures_ < 10 ? 0.1 : 1e-5)));
     if (++failures_ < 60 && !too_small(timeline)) return Status::running;
     // Where accepted steps have shrunk this far, it is chance whether Newton or the error test fails last.
-    const bool shrank = failures_ == 1 && steps_since_start_ > 0 && trial.outcome == Outcome::diverged;
+    const bool shrank = failures_ == 1 && moved_ && trial.outcome == Outcome::diverged;
     if (inaccurate || shrank) return Status::step_too_small;
     if (trial.outcome == Outcome::singular) return Status::singular_matrix;
     return trial.outcome == Outcome::diverged ? Status::newton_diverged : Status::not_finite;
   }
 
+  double started_at_ = 0;
   Real wanted_ = 0;
   int failures_ = 0;
-  int steps_since_start_ = 0;
+  bool moved_ = false;  // since the start
   bool interpolant_binds_ = false;
 };
 

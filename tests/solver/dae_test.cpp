@@ -143,6 +143,14 @@ struct LegacyResidual {
   }
 };
 
+struct Phasor {
+  int size;
+  TAUT_FN auto row(int i, auto t, auto y, auto /*p*/) const {
+    return i == 0 ? -y[0] : i == 1 ? y[1] * cos(t) - y[2] * sin(t) - y[0] : y[1] * sin(t) + y[2] * cos(t);
+  }
+  TAUT_FN auto mass_row(int i, auto /*t*/, auto v, auto /*p*/) const { return i == 0 ? v[0] : 0; }
+};
+
 }  // namespace
 
 TEST_CASE("the algebraic part is found from a poor guess, and the rest is left alone") {
@@ -284,4 +292,14 @@ TEST_CASE("the fully implicit form needs no guess of y'") {
   };
   FOR_EACH_WAY(way, taut::Problem(Residual{}, {3, 0}, {0, 1}), ways::newton_methods) check(way);
   FOR_EACH_WAY(way, taut::Problem(LegacyResidual{}, {3, 0}, {0, 1}), ways::newton_methods) check(way);
+}
+
+TEST_CASE("a knot may fall where an algebraic component crosses zero, and its tolerance shrinks") {
+  FOR_EACH_WAY(way, taut::Problem(Phasor{3}, {1, 0, 0}, {0, 4}), ways::newton_methods) {
+    for (int k = 0; k < 100; ++k) {
+      const double rtol = 3e-6 * std::pow(0.97, k);
+      CHECK(way.right(last(way.solve({.rtol = rtol, .knots = {std::numbers::pi / 2}}), 1),
+                      std::exp(-4.0) * std::cos(4.0), rtol));
+    }
+  }
 }
