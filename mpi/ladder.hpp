@@ -16,7 +16,7 @@ class SparseJacobian<mpi::DistributedSpace<S>> {
  public:
   using Outcome = typename SparseJacobian<S>::Outcome;
 
-  SparseJacobian(std::size_t /*max_entries*/, bool exact) : exact_(exact) {}
+  SparseJacobian(std::size_t /*max_entries*/, Checks checks) : checks_(checks) {}
 
   Outcome assemble(Linearization<Whole>& model, Stats& stats) {
     const Whole& space = model.space();
@@ -68,7 +68,7 @@ class SparseJacobian<mpi::DistributedSpace<S>> {
     const std::vector<double> p(model.site().p.size());
     const Situation here{local.size(), Streamed<S>, model.form(), {}, true};
     auto passes = dynamic_cast<const mpi::HasSquaredPasses<S>&>(model.passes()).squared_passes();
-    squared_ = Squared{{local, std::move(passes), NewtonSetup{p, {}, exact_}}, {max_entries(here), exact_}};
+    squared_ = Squared{{local, std::move(passes), NewtonSetup{p, {}, true}}, {max_entries(here), checks_}};
   }
 
   SparsePattern own_rows(int count) const {
@@ -79,7 +79,7 @@ class SparseJacobian<mpi::DistributedSpace<S>> {
                          std::vector<int>(columns, columns + starts[count]));
   }
 
-  bool exact_;
+  Checks checks_;
   std::optional<Squared> squared_;  // never on a rank with no components
   mpi::Rows<S> matrix_;
 };

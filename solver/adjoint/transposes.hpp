@@ -22,6 +22,12 @@ struct Interpolate {
     y[i] = here.value(i);
     if (yp != nullptr) yp[i] = here.slope(i);
   }
+
+  template <class Run>
+  void cases(const Run& run) const {
+    if (yp != nullptr) return run(*this);
+    run(Interpolate{here, y, nullptr});
+  }
 };
 
 /// Makes y' continuous from step to step, since the jumps of an M that depends on it would add up unseen.
@@ -118,7 +124,7 @@ class Transposes {
         joint_(space.resized(shape_.joint_size()), reversal.joint(), {task.start.p, {}, true}),
         max_entries_(std::min((std::size_t{1} << 24U) + std::size_t{256} * shape_.joint_size(),
                               std::size_t{1} << 29U)),
-        jacobian_(max_entries_, true) {}
+        jacobian_(max_entries_, newton::Checks::where_it_branches) {}
 
   /// Without `moving`, dM/ds is left out.
   void move_to(const Piece<S>& piece, double theta, bool moving) {

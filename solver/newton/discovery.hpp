@@ -5,6 +5,8 @@
 #include <taut/solver/newton/pattern.hpp>
 #include <taut/solver/newton/sparse_entries.hpp>
 
+#include <atomic>
+
 namespace taut::newton {
 
 /// Calls a model that takes only `double` near its point, and not at it, where a zero could hide an entry.
@@ -37,24 +39,30 @@ std::optional<SparsePattern> probe_model(Linearization<S>& model, Part part, std
   });
 }
 
-/// Nothing, if the pattern has more than `max_entries`.
+struct Discovery {
+  std::optional<SparsePattern> pattern;  ///< none if it has too many entries
+  bool holds_everywhere = false;
+};
+
 template <Space S>
-std::optional<SparsePattern> discover(Linearization<S>& model, Part part, std::size_t max_entries,
-                                      Stats& stats) {
+Discovery discover(Linearization<S>& model, Part part, std::size_t max_entries, Stats& stats) {
   const int size = model.space().size();
   const ModelForm& form = model.form();
   if (part == Part::jacobian && form.own_jacobian) {
     const SparsePattern none(size, size, {});
     SparseEntries entries(none, nullptr, max_entries);
     model.passes().write_jacobian(model.host_site(), {size, entries});
-    return entries.outside();
+    return {entries.outside()};
   }
-  if (!form.traceable(part)) return probe_model(model, part, max_entries, stats);
+  if (!form.traceable(part)) return {probe_model(model, part, max_entries, stats)};
   const Site at = model.host_site();
   const bool independent = form.by_rows && (part == Part::jacobian || form.residual);
-  return trace_pattern(size, max_entries, independent, [&](View<const int> rows, ad::Tape& tape) {
+  std::atomic<bool> branched = false;
+  auto pattern = trace_pattern(size, max_entries, independent, [&](View<const int> rows, ad::Tape& tape) {
     model.passes().trace(at, part, rows, tape);
+    if (ad::Tape::may_have_branched()) branched = true;
   });
+  return {std::move(pattern), !branched};
 }
 
 }  // namespace taut::newton

@@ -36,7 +36,7 @@ class Ladder final : public ErasedNewton<S> {
         situation_{
             static_cast<int>(std::min<long long>(space.global_size(), std::numeric_limits<int>::max())),
             Streamed<S>, model_.form(), setup.options, Distributed<S>},
-        exact_(setup.needs_exact_jacobian) {
+        checks_(setup.needs_exact_jacobian ? Checks::always : Checks::sparingly) {
     check_options(situation_);
     if (std::optional<Rung> rung = opening_rung(situation_)) stand_on(std::move(*rung));
   }
@@ -92,7 +92,7 @@ class Ladder final : public ErasedNewton<S> {
   /// Brings the sparse Jacobian up to date, and chooses a rung if there is none for its pattern.
   void assemble(Stats& stats) {
     if (dense_pattern_) return stand_on(dense_pattern_rung(situation_, false));
-    if (!sparse_) sparse_.emplace(max_entries(situation_), exact_);
+    if (!sparse_) sparse_.emplace(max_entries(situation_), checks_);
     const Outcome outcome = assembled_ ? Outcome::same_pattern : sparse_->assemble(model_, stats);
     assembled_ = true;
     if (stage_ && outcome == Outcome::same_pattern) return;
@@ -118,7 +118,7 @@ class Ladder final : public ErasedNewton<S> {
 
   Linearization<S> model_;
   Situation situation_;
-  bool exact_;
+  Checks checks_;
   std::optional<SparseJacobian<S>> sparse_;
   bool dense_pattern_ = false;
   bool assembled_ = false;

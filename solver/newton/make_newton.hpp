@@ -80,17 +80,33 @@ struct DifferentiateEntry {
   int size;
   Entries entries;
 
-  TAUT_INLINE void operator()(int k) const {
+  TAUT_INLINE double entry(int i, int j) const {
     using Dual = ad::Dual<double>;
     using Constants = ad::Constants<Dual, Input>;
-    const int i = entries.rows != nullptr ? entries.rows[k] : k % size;
-    const int j = entries.rows != nullptr ? entries.columns[k] : k / size;
     const member::Arguments<Dual, ad::Seeded<double>, Constants, Constants> arguments{
         at.t, {at.y, j, size}, {at.p}, {{at.yp, size}}};
     const double slope = ad::finite_or_zero(Dual(Member::row(model, i, arguments)).slope);
-    entries.values[k] = std::is_same_v<Member, member::Residual> ? -slope : slope;
+    return std::is_same_v<Member, member::Residual> ? -slope : slope;
+  }
+
+  TAUT_INLINE void operator()(int k) const {
+    const bool listed = entries.rows != nullptr;
+    entries.values[k] = entry(listed ? entries.rows[k] : k % size, listed ? entries.columns[k] : k / size);
   }
 };
+
+/// The same on a CPU, where all that the entries of a row share moves out of the inner loop.
+template <class Pass>
+[[gnu::flatten, gnu::noinline]] void differentiate_by_rows(const Pass pass, int begin, int end,
+                                                           double* __restrict values) {
+  const int* rows = pass.entries.rows;
+  for (int k = begin; k < end;) {
+    const int i = rows[k];
+    do {
+      values[k] = pass.entry(i, pass.entries.columns[k]);
+    } while (++k < end && rows[k] == i);
+  }
+}
 
 template <class HeldModel>
 struct PreconditionRow {
@@ -176,8 +192,15 @@ class PassesOf : public ModelPasses<S> {
 
   void differentiate([[maybe_unused]] const Site& at, [[maybe_unused]] const Entries& entries) override {
     if constexpr (has_rows) {
-      space_.resized(entries.count)
-          .for_each(DifferentiateEntry<Equations, pass::Held<S, M>>{model_, at, space_.size(), entries});
+      const DifferentiateEntry<Equations, pass::Held<S, M>> pass{model_, at, space_.size(), entries};
+      if constexpr (std::is_same_v<S, HostSpace>) {
+        if (entries.rows != nullptr) {
+          return HostSpace(entries.count).for_chunks([&](int begin, int end) {
+            differentiate_by_rows(pass, begin, end, entries.values);
+          });
+        }
+      }
+      space_.resized(entries.count).for_each(pass);
     }
   }
 

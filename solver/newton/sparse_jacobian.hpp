@@ -12,14 +12,21 @@ struct AddOneAt {
   TAUT_FN void operator()(int i) const { values[slots[i]] += 1; }
 };
 
+/// When a pattern is checked against one more product.
+enum class Checks {
+  sparingly,
+  always,
+  /// Always, unless the model has no branch on a value. For where nothing outside can change the model.
+  where_it_branches,
+};
+
 /// J and M on one pattern, which holds the diagonal and widens when it is found to lack an entry.
 template <Space S>
 class SparseJacobian {
  public:
   enum class Outcome { same_pattern, new_pattern, too_dense };
 
-  /// An `exact` one checks its pattern every time.
-  SparseJacobian(std::size_t max_entries, bool exact) : max_entries_(max_entries), exact_(exact) {}
+  SparseJacobian(std::size_t max_entries, Checks checks) : max_entries_(max_entries), checks_(checks) {}
 
   Outcome assemble(Linearization<S>& model, Stats& stats) {
     ++stats.jacobians;
@@ -27,7 +34,7 @@ class SparseJacobian {
     if (!first && fill(model, stats) && confirm(model, stats)) return Outcome::same_pattern;
     const Outcome outcome = widen(model, stats);
     if (outcome == Outcome::new_pattern) fill(model, stats);
-    if (outcome == Outcome::same_pattern && !exact_) {
+    if (outcome == Outcome::same_pattern && checks_ == Checks::sparingly) {
       // Rounding or a kink set off the check, and may well again.
       pause_ = std::min(2 * pause_ + 1, max_pause);
       unchecked_ = pause_;
@@ -70,6 +77,7 @@ class SparseJacobian {
   }
 
   bool confirm(Linearization<S>& model, Stats& stats) {
+    if (checks_ == Checks::where_it_branches && holds_everywhere_) return true;
     if (unchecked_ > 0) {
       --unchecked_;
       return true;
@@ -83,11 +91,12 @@ class SparseJacobian {
     const bool first = matrix_.rows() == 0;
     const bool implicit = model.form().implicit();
     const int mass_entries = mass_pattern_.nonzeros();
-    const auto found = discover(model, Part::jacobian, max_entries_, stats);
+    const auto [found, everywhere] = discover(model, Part::jacobian, max_entries_, stats);
+    holds_everywhere_ = everywhere && !implicit;
     if (!found) return Outcome::too_dense;
     SparsePattern pattern = first ? unite(*found, diagonal_pattern(size)) : unite(*found, matrix_.pattern());
     if (implicit) {
-      const auto found_mass = discover(model, Part::mass, max_entries_, stats);
+      const auto found_mass = discover(model, Part::mass, max_entries_, stats).pattern;
       if (!found_mass) return Outcome::too_dense;
       mass_pattern_ = first ? *found_mass : unite(*found_mass, mass_pattern_);
       pattern = unite(pattern, mass_pattern_);
@@ -109,7 +118,8 @@ class SparseJacobian {
   }
 
   std::size_t max_entries_;
-  bool exact_;
+  Checks checks_;
+  bool holds_everywhere_ = false;
   int pause_ = 0;
   int unchecked_ = 0;
   CsrMatrix<double, S> matrix_;

@@ -9,12 +9,19 @@ namespace {
 constexpr std::size_t spare_operations = std::size_t{1} << 20;
 constexpr std::size_t visits_per_entry = 16;
 
+thread_local bool looked = false;  // a constant has no tape to tell
+
 }  // namespace
 
 Tape::Tape(int variables, std::size_t max_entries, double max_sweeps)
     : variables_(variables),
       max_entries_(std::min<std::size_t>(max_entries, (std::numeric_limits<int>::max() - variables) / 2)),
-      max_sweeps_(max_sweeps) {}
+      max_sweeps_(max_sweeps) {
+  looked = false;
+}
+
+bool Tape::may_have_branched() { return looked; }
+void Tape::note_look() { looked = true; }
 
 int Tape::join(const Term& a, const Term& b) {
   exhausted_ = exhausted_ || operations_.size() >= max_entries_ + spare_operations;

@@ -33,6 +33,11 @@ class Tape {
   void rewind() { operations_.clear(); }
 
   bool exhausted() const { return exhausted_; }
+  /// Whether this thread has looked at a tracer's value since it made a tape, as a comparison or an index
+  /// does. If not, the model takes the same path at every point.
+  static bool may_have_branched();
+  static void note_look();
+
   const std::vector<Term>& entries() const { return entries_; }
   const std::vector<int>& row_ends() const { return row_ends_; }
 
@@ -66,7 +71,12 @@ struct Tracer {
   TAUT_FN Tracer(U constant) : real(static_cast<double>(constant)) {}
   TAUT_FN Tracer(double x, Term change, Tape* recorder) : real(x), term(change), tape(recorder) {}
 
-  TAUT_FN double primal() const { return real; }
+  TAUT_FN double primal() const {
+#ifndef __CUDA_ARCH__
+    if (!std::is_constant_evaluated()) Tape::note_look();
+#endif
+    return real;
+  }
 
   template <class Value, class Slope>
   TAUT_FN static Tracer chain(const Tracer& x, Value value_of, Slope slope_of) {
