@@ -54,10 +54,17 @@ namespace pass {
 
 template <class Real>
 struct Weigh {
+  static constexpr bool elementwise = true;
   Tolerances<Real> tolerances;
   const Real* y;
   Real* weight;
   TAUT_INLINE void operator()(int i) const { weight[i] = tolerances.weight(i, y[i]); }
+
+  template <class Run>
+  void cases(const Run& run) const {
+    if (tolerances.atol_each != nullptr) return run(*this);
+    run(Weigh{{tolerances.rtol, tolerances.atol, nullptr}, y, weight});
+  }
 };
 
 template <class Real>

@@ -23,7 +23,7 @@ class Bdf {
         predicted_(system.allocate()),
         last_correction_(system.allocate()),
         last_finite_(system.allocate()),
-        strictness_(strictness(system.tolerances.rtol)),
+        strictness_(strictness(system.tolerances.rtol, 1e-7, 0.2F)),
         corrector_(system, 0.1 / strictness_, 4) {
     allocate_all(system, z_);
   }
@@ -39,6 +39,7 @@ class Bdf {
     equal_steps_ = 0;
     attempts_ = 0;
     max_growth_ = 1000;
+    climbing_ = true;
   }
 
   TAUT_INLINE Trial<Real> attempt(Sys& system, const Clock<Real>& clock, Real h) {
@@ -100,6 +101,7 @@ class Bdf {
 
   TAUT_INLINE Real reject(Real error) {
     max_growth_ = 10;
+    climbing_ = climbing_ && order_ == 1;
     if (attempts_ > 1) next_order_ = std::max(1, order_ - 1);
     return clamped(growth(error, order_), attempts_ > 2 ? 0.01 : 0.1, attempts_ > 1 ? 0.5 : 0.9);
   }
@@ -122,12 +124,6 @@ class Bdf {
   }
 
   TAUT_INLINE ndf::Correction<Real> correction() const { return {slope_.data(), predicted_.data()}; }
-
-  /// Tight tolerances take more steps, whose errors add up. So each is held to less, short of rounding.
-  TAUT_INLINE static Real strictness(Real rtol) {
-    if (rtol >= Real(1e-7) || rtol <= Real(1e-12)) return 1;
-    return std::min(rough_power(Real(1e7) * rtol, -0.2F), Real(1e12) * rtol);
-  }
 
   TAUT_INLINE Real error_constant(int order) const {
     return strictness_ * ndf::constant<Real>(order, [](const ndf::Order& c) { return c.error; });
@@ -161,6 +157,9 @@ class Bdf {
         order = order_ + 1;
       }
     }
+    // After a start, what the lower orders left in the history hides how much the next one would gain.
+    climbing_ = climbing_ && order_ < ndf::max_order && order >= order_ && best > 2;
+    if (climbing_) order = order_ + 1;
     // A small change does not repay the factorization and the wait that follow it.
     if (best > Real(0.9) && best < Real(1.2)) return 1;
     next_order_ = order;
@@ -216,6 +215,7 @@ class Bdf {
   int equal_steps_ = 0;
   int attempts_ = 0;  // since the last accepted step
   bool wary_ = false;
+  bool climbing_ = false;
 };
 
 }  // namespace taut

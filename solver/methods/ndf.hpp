@@ -92,6 +92,8 @@ struct Evaluate {
 
   template <class Run>
   void cases(const Run& run) const {
+    if (slope == nullptr) return by_order(Evaluate{history, x, scale, y, nullptr, nullptr}, run);
+    if (copy == nullptr) return by_order(Evaluate{history, x, scale, y, slope, nullptr}, run);
     by_order(*this, run);
   }
 };

@@ -9,6 +9,7 @@ namespace pass {
 
 template <class Real, int K>
 struct Interpolate {
+  static constexpr bool elementwise = true;
   const Real* y0;
   const Real* y1;
   Real theta;
@@ -21,6 +22,12 @@ struct Interpolate {
   TAUT_INLINE void operator()(int i) const {
     y[i] = (1 - theta) * y0[i] + theta * y1[i] + bulge(i);
     if (slope != nullptr) slope[i] = scale * (y1[i] - y0[i]) + bulge_slope(i);
+  }
+
+  template <class Run>
+  void cases(const Run& run) const {
+    if (slope != nullptr) return run(*this);
+    run(Interpolate{y0, y1, theta, scale, bulge, bulge_slope, y, nullptr});
   }
 };
 

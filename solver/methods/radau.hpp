@@ -27,6 +27,7 @@ struct Mix {
 
 template <class Real>
 struct RadauStage {
+  static constexpr bool elementwise = true;
   const Real* y0;
   const Real* increment;
   Terms<Real, 3> slope;

@@ -9,6 +9,7 @@ namespace pass {
 
 template <class Real, int K>
 struct RosenbrockStage {
+  static constexpr bool elementwise = true;
   const Real* y0;
   Terms<Real, K> step;
   Terms<Real, K> coupling;

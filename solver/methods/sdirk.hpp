@@ -11,6 +11,7 @@ namespace pass {
 /// A stage's first guess: z from the stages before it, and the y that goes with it.
 template <class Real, class Known, class Guess>
 struct PredictStage {
+  static constexpr bool elementwise = true;
   const Real* y0;
   Known known;
   Guess guess;
@@ -44,6 +45,7 @@ class Sdirk : public OneStep<Sys, Method::get().error_order> {
   static constexpr int last = stages - 1;
   static constexpr bool split = Method::split;
   static constexpr double diagonal = Method::get().a[1][1];
+  static constexpr bool second_order = Method::get().error_order == 3;
   // These low orders take many steps, whose errors add up, so each aims well below the tolerance.
   static constexpr Real caution = 3;
 
@@ -51,7 +53,11 @@ class Sdirk : public OneStep<Sys, Method::get().error_order> {
   static constexpr bool implicit = true;
 
   TAUT_INLINE explicit Sdirk(const Sys& system)
-      : Base(system), slope0_(system.allocate()), slope1_(system.allocate()), corrector_(system, 0.04, 5) {
+      : Base(system),
+        slope0_(system.allocate()),
+        slope1_(system.allocate()),
+        strictness_(second_order ? strictness(system.tolerances.rtol, 1e-3, 0.5F) : 1),
+        corrector_(system, 0.04 / strictness_, 5) {
     allocate_all(system, z_);
     if constexpr (split) allocate_all(system, minus_nonstiff_);
   }
@@ -181,8 +187,8 @@ class Sdirk : public OneStep<Sys, Method::get().error_order> {
     } else {
       system.space().for_each(Estimate{estimate, error});
     }
-    if (!system.solve(error, Real(0.02), Real(0.1))) return {Outcome::diverged};
-    return {Outcome::done, caution * system.norm(error)};
+    if (!system.solve(error, Real(0.02) / strictness_, Real(0.1))) return {Outcome::diverged};
+    return {Outcome::done, caution * strictness_ * system.norm(error)};
   }
 
   /// The explicit part moves y on from the last stage. In a stiff component, all of that move is error.
@@ -210,6 +216,7 @@ class Sdirk : public OneStep<Sys, Method::get().error_order> {
   Array minus_nonstiff_[split ? stages : 1];
   Array slope0_;
   Array slope1_;
+  Real strictness_;
   Corrector<Sys> corrector_;
 };
 

@@ -64,6 +64,14 @@ TAUT_INLINE Real rough_power(Real x, float exponent) {
 #endif
 }
 
+/// Tolerances below `loosest` take many steps, whose errors add up. So each step is held to this many times
+/// less, short of rounding.
+template <class Real>
+TAUT_INLINE Real strictness(Real rtol, double loosest, float exponent) {
+  const Real room = rtol / (4500 * epsilon<Real>);
+  return std::max(Real(1), std::min(rough_power(rtol / Real(loosest), -exponent), room));
+}
+
 /// Calls f(integral_constant<int, k>) for k = 0, 1, ..., count - 1, until it returns false.
 template <int count, class F>
 TAUT_INLINE bool all_of_stages(const F& f) {
@@ -79,6 +87,7 @@ namespace pass {
 /// The sum of K vectors times their coefficients.
 template <class Real, int K>
 struct Terms {
+  static constexpr bool elementwise = true;
   const Real* vector[K];
   Real coefficient[K];
 
@@ -93,6 +102,7 @@ struct Terms {
 /// out = f
 template <class Real, class F>
 struct Evaluate {
+  static constexpr bool elementwise = true;
   F f;
   Real* out;
   TAUT_INLINE void operator()(int i) const { out[i] = f(i); }
@@ -101,6 +111,7 @@ struct Evaluate {
 /// out = base + f
 template <class Real, class F>
 struct Advance {
+  static constexpr bool elementwise = true;
   const Real* base;
   F f;
   Real* out;

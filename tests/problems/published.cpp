@@ -11,9 +11,6 @@ using taut::Method;
 const std::vector<Method> implicit_methods = {Method::automatic, Method::bdf,     Method::tr_bdf2,
                                               Method::esdirk4,   Method::rodas5p, Method::radau5};
 
-/// A hundred times the tolerance, and ten times that for a method of second order.
-double allowance(Method method, double rtol) { return (method == Method::tr_bdf2 ? 1000 : 100) * rtol; }
-
 }  // namespace
 
 TEST_CASE("every implicit method reaches the published values") {
@@ -22,8 +19,7 @@ TEST_CASE("every implicit method reaches the published values") {
     if (about.name == "caraxis" || about.name == "coagulation") continue;
     for (const Method method : implicit_methods) {
       INFO(about.name, " by ", std::string(name(method)));
-      CHECK_NOTHROW(
-          CHECK_LT(about.error(solve(standard, method, about.options(1e-6))), allowance(method, 1e-6)));
+      CHECK_NOTHROW(CHECK_LT(about.error(solve(standard, method, about.options(1e-6))), 1e-4));
     }
   }
 }
@@ -34,6 +30,16 @@ TEST_CASE("the default method gets more digits from a tighter tolerance") {
     if (about.name == "caraxis" || about.name == "coagulation") continue;
     INFO(about.name);
     CHECK_NOTHROW(CHECK_LT(about.error(solve(standard, Method::automatic, about.options(1e-9))), 1e-7));
+  }
+}
+
+TEST_CASE("a circuit gets through its diodes' switching at any loose tolerance, also with restarts") {
+  const auto standard = transamp();
+  for (int k = 0; k < 100; ++k) {
+    taut::Options options = standard.options(1e-2 * std::pow(0.95, k));
+    for (int jump = 1; jump <= 30; ++jump) options.jumps.push_back(standard.problem.t1 * jump / 31);
+    INFO(options.rtol);
+    CHECK_NOTHROW(CHECK_LT(standard.error(solve(standard, Method::bdf, options)), 100 * options.rtol));
   }
 }
 
@@ -62,7 +68,7 @@ TEST_CASE("roberts_roots has its two events at the published times") {
     CHECK(solution.events[0].index == 1);
     CHECK(solution.events[1].index == 0);
     for (const auto& event : solution.events) {
-      CHECK_LT(std::abs(event.t / standard.event_times[event.index] - 1), allowance(method, 1e-6));
+      CHECK_LT(std::abs(event.t / standard.event_times[event.index] - 1), 1e-4);
     }
   }
 }

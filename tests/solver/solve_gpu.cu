@@ -68,7 +68,7 @@ TEST_CASE("each implicit method solves a grid, a small system and a DAE on the d
   const auto dae = taut::problems::heat2d();
   for (const taut::Method method : ways::implicit_methods) {
     CAPTURE(std::string(name(method)));
-    const double allowed = method == taut::Method::tr_bdf2 ? 1e-2 : 1e-3;
+    const double allowed = 1e-3;
     CHECK(grid.error(taut::solve(grid.problem, method, grid.options(1e-5), taut::gpu)) < allowed);
     CHECK(small.error(taut::solve(small.problem, method, small.options(1e-5), taut::gpu)) < allowed);
     const auto heat = taut::solve(dae.problem, method, dae.options(1e-5), taut::gpu);

@@ -252,9 +252,11 @@ TEST_CASE("a measured input is followed from knot to knot") {
     exact = inputs[k] - slope + (exact - inputs[k - 1] + slope) * std::exp(-width);
   }
   FOR_EACH_WAY(way, taut::Problem(Filter{{times, inputs}}, {0.0}, {0, times.back()}), ways::all_methods) {
-    const auto s = way.solve({.knots = times});
+    const double rtol =
+        way.method == taut::tr_bdf2 ? 1e-5 : 1e-6;  // so that knots, not errors, set its steps
+    const auto s = way.solve({.rtol = rtol, .knots = times});
     CHECK(std::ranges::includes(s.t, times));
-    CHECK(way.right(last(s), exact));
+    CHECK(way.right(last(s), exact, rtol));
     CHECK(s.stats.steps < 3 * 300);  // a restart at each would take more
   }
 }

@@ -20,9 +20,9 @@ struct Way {
   taut::Method method;
   Solver solve;
 
-  /// Within 100 default tolerances, and ten times that for the second-order method.
+  /// Within 100 default tolerances.
   bool right(double got, double exact, double rtol = 1e-6) const {
-    const double allowed = (method == taut::Method::tr_bdf2 ? 1000 : 100) * rtol * (1e-4 + std::abs(exact));
+    const double allowed = 100 * rtol * (1e-4 + std::abs(exact));
     if (std::abs(got - exact) <= allowed) return true;
     MESSAGE("got ", got, ", which is off by ", got - exact);
     return false;

@@ -23,15 +23,12 @@ bool may_give_up(const Trial& trial) {
   return trial.method == Method::tsit5 || trial.method == Method::imex4 || trial.names_krylov();
 }
 
-/// As in every test, the method of second order gets ten times as much.
-double allowance(const Trial& trial) { return trial.method == Method::tr_bdf2 ? 1000 : 100; }
-
 std::vector<Ending> checked(const Trial& trial) {
   std::vector<Ending> endings = trial.run();
   for (const Ending& ending : endings) {
     INFO(trial.description, ": ", std::string(describe(ending.status)));
     CHECK((ending.status == taut::Status::finished || (!ok(ending.status) && may_give_up(trial))));
-    CHECK_LE(ending.error, allowance(trial));
+    CHECK_LE(ending.error, 100);
   }
   return endings;
 }
