@@ -171,7 +171,7 @@ std::optional<Rung> opening_rung(const Situation& s) {
   if (asked != Preconditioner::automatic || !needs_no_matrix(s, Preconditioner::none)) return {};
   // A pattern is found on the host, in the time that a GPU takes for thousands of products.
   if (s.on_device) return krylov(s, Preconditioner::none, Patience{60, 500 + s.size / 1000});
-  if (s.size >= min_matrix_free_size) return krylov(s, Preconditioner::none, Patience{8, 40});
+  if (s.size >= min_matrix_free_size) return krylov(s, Preconditioner::none, Patience{16, 150});
   return {};
 }
 
