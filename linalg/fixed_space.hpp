@@ -1,6 +1,6 @@
 #pragma once
 
-#include <taut/linalg/space.hpp>
+#include <taut/linalg/host_loops.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -31,6 +31,9 @@ struct FixedSpace {
 
   template <class F>
   TAUT_INLINE static void for_each(const F& f) {
+#ifndef __CUDA_ARCH__
+    if constexpr (vectorizes<F>) return detail::visit(0, N, f);
+#endif
     TAUT_UNROLL
     for (int i = 0; i < N; ++i) f(i);
   }
@@ -38,6 +41,9 @@ struct FixedSpace {
   template <class T, class Combine, class F>
   TAUT_INLINE static T reduce(T identity, Combine combine, const F& f) {
     if constexpr (N == 0) return identity;
+#ifndef __CUDA_ARCH__
+    if constexpr (vectorizes<F>) return detail::fold(0, N, identity, combine, f);
+#endif
     T result = f(0);
     TAUT_UNROLL
     for (int i = 1; i < N; ++i) result = combine(result, f(i));
@@ -58,6 +64,11 @@ struct FixedSpace {
   static void to_host(const T* here, T* host, std::size_t count) {
     std::copy_n(here, count, host);
   }
+
+ private:
+  /// Whether a pass does enough work to repay the call of a CPU's vector loop.
+  template <class F>
+  static constexpr bool vectorizes = N >= 12 && requires { requires F::heavy; };
 };
 
 }  // namespace taut

@@ -50,7 +50,8 @@ struct Merge {
 
 /// A pass of plain arithmetic on component i of its arrays, which a CPU runs on vector registers. As a term
 /// of `reduce` it returns doubles, which are combined out of order. If it tests its own members, it may offer
-/// `cases(run)`, which calls `run` on a copy of itself in which the compiler knows them.
+/// `cases(run)`, which calls `run` on a copy of itself in which the compiler knows them. One that says
+/// it is `heavy` runs on them even where its size is small and fixed.
 template <class F>
 concept Elementwise = requires { requires F::elementwise; };
 

@@ -69,6 +69,7 @@ auto by_order(Pass pass, const Run& run) {
 template <class Real>
 struct Evaluate {
   static constexpr bool elementwise = true;
+  static constexpr bool heavy = true;
   History<const Real> history;
   Real x;
   Real scale;
@@ -120,6 +121,7 @@ struct Neighbours {
 template <class Real>
 struct Shift {
   static constexpr bool elementwise = true;
+  static constexpr bool heavy = true;
   History<Real> history;
   Real power[rows];  ///< of the ratio of this step to the last
   Real update[rows];

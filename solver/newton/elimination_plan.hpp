@@ -111,7 +111,8 @@ struct Plan {
   std::array<int, N> pivot{};
   Pattern<N> rows{};     ///< to eliminate, for each step
   Pattern<N> columns{};  ///< of the pivot's row
-  Pattern<N> earlier{};  ///< the pivots before this step that its row has multipliers for
+  Pattern<N> earlier{};  ///< the steps before this one in whose columns its row has entries
+  Pattern<N> later{};    ///< those after it, counted from the last
   int operations = 0;
 };
 
@@ -136,13 +137,20 @@ constexpr Plan<N> plan(const Pattern<N>& given) {
         result.columns[step] = columns;
       }
     }
-    result.earlier[step] = result.filled[result.pivot[step]] & ~left;
     left &= ~(1U << static_cast<unsigned>(result.pivot[step]));
     for (int i = 0; i < N; ++i) {
       if (((result.rows[step] >> static_cast<unsigned>(i)) & 1U) != 0)
         result.filled[i] |= result.columns[step];
     }
     result.operations += least;
+  }
+  for (unsigned step = 0; step < N; ++step) {
+    for (unsigned other = 0; other < N; ++other) {
+      const std::uint32_t has =
+          (result.filled[result.pivot[step]] >> static_cast<unsigned>(result.pivot[other])) & 1U;
+      if (other < step) result.earlier[step] |= has << other;
+      if (other > step) result.later[step] |= has << (N - 1 - other);
+    }
   }
   return result;
 }

@@ -129,6 +129,8 @@ struct StraightLu {
   using Columns = Bits<Planned::plan.columns[step]>;
   template <int step>
   using Earlier = Bits<Planned::plan.earlier[step]>;
+  template <int step>
+  using Later = Bits<Planned::plan.later[step]>;
 
   template <int... step>
   TAUT_ALWAYS_INLINE bool factor(List<step...> /*steps*/) {
@@ -157,19 +159,20 @@ struct StraightLu {
   template <int... step>
   TAUT_ALWAYS_INLINE void solve(T* b, List<step...> /*steps*/) const {
     T x[N] = {};
-    ((x[pivot<step>] = reduce<pivot<step>>(b[pivot<step>], x, Earlier<step>{})), ...);
-    (back<pivot<N - 1 - step>>(x, Columns<N - 1 - step>{}), ...);
+    (forward<pivot<step>>(b, x, Earlier<step>{}), ...);
+    (back<pivot<N - 1 - step>>(x, Later<N - 1 - step>{}), ...);
     ((b[step] = x[step]), ...);
   }
 
-  template <int i, int... j>
-  TAUT_ALWAYS_INLINE T reduce(T start, [[maybe_unused]] const T* x, List<j...> /*columns*/) const {
-    return (start - ... - (a[i][j] * x[j]));
+  // Each sum takes its unknowns in the order in which they were found, so that it waits only for the last.
+  template <int i, int... step>
+  TAUT_ALWAYS_INLINE void forward(const T* b, T* x, List<step...> /*steps*/) const {
+    x[i] = (b[i] - ... - (a[i][pivot<step>] * x[pivot<step>]));
   }
 
-  template <int i, class Later>
-  TAUT_ALWAYS_INLINE void back(T* x, Later columns) const {
-    x[i] = reduce<i>(x[i], x, columns) * a[i][i];
+  template <int i, int... k>
+  TAUT_ALWAYS_INLINE void back(T* x, List<k...> /*steps from the last*/) const {
+    x[i] = (x[i] - ... - (a[i][pivot<N - 1 - k>] * x[pivot<N - 1 - k>])) * a[i][i];
   }
 };
 
