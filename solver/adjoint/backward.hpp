@@ -31,7 +31,10 @@ class Backward {
   }
 
   Gradient run() {
-    while (trajectory_.step_back()) cross_window();
+    while (trajectory_.step_back()) {
+      scales_.match(trajectory_.method(), task_.options.rtol);
+      cross_window();
+    }
     const std::vector<double> all = cross_handler(segment(0, 0), task_.start.y0, task_.start.p,
                                                   [this](Taped& at) { reversal_.initial(at); });
     const auto dp = all.begin() + task_.shape.states;

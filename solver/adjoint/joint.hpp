@@ -35,15 +35,33 @@ struct Slice {
 template <class M>
 concept HasVjp = member::Has<M, member::Vjp>;
 
+template <class Owner, class Member>
+inline constexpr int static_rows =
+    std::is_same_v<Member, member::Integrand> ? static_integrals<Owner>() : static_size<Owner>();
+
+/// A member of a few rows that is written whole can be run again for each.
+template <class Owner, class Member>
+concept GivesRows = member::ByRows<Owner, Member> ||
+                    (static_scratch<Owner>() == 0 && static_rows<Owner, Member> >= 0 &&
+                     static_rows<Owner, Member> <= (std::is_same_v<Member, member::Integrand> ? 16 : 4));
+
+template <class Member, GivesRows<Member> Owner, class A>
+TAUT_INLINE typename A::Value row_of(const Owner& owner, int i, const A& arguments) {
+  if constexpr (member::ByRows<Owner, Member>) {
+    return Member::row(owner, i, arguments);
+  } else {
+    typename A::Value all[static_rows<Owner, Member>];
+    member::call_whole<Member>(owner, arguments, all, static_rows<Owner, Member>);
+    return all[i];
+  }
+}
+
 template <class M, class Loss>
 struct Joint {
   static constexpr bool integrates = member::Has<Loss, member::Integrand>;
-  /// A few integrands that are written whole can be run again for each.
-  static constexpr int few =
-      static_scratch<Loss>() == 0 && static_integrals<Loss>() <= 16 ? static_integrals<Loss>() : -1;
-  static constexpr bool by_rows = member::ByRows<M, MainMember<M>> &&
-                                  (!HasMass<M> || member::ByRows<M, member::Mass>) &&
-                                  (member::ByRows<Loss, member::Integrand> || few >= 0);
+  static constexpr bool by_rows = GivesRows<M, MainMember<M>> &&
+                                  (!HasMass<M> || GivesRows<M, member::Mass>) &&
+                                  GivesRows<Loss, member::Integrand>;
 
   M model;
   Loss loss;
@@ -64,25 +82,20 @@ struct Joint {
   TAUT_INLINE Scalar<X> row(int i, Scalar<X> t, X x, P fixed) const {
     using S = Scalar<X>;
     if (i < shape.states) {
-      const S value = MainMember<M>::row(model, i, of_model(t, x, fixed));
+      const S value = row_of<MainMember<M>>(model, i, of_model(t, x, fixed));
       if constexpr (FullyImplicit<M>) {
         return -value;
       } else if constexpr (HasMass<M>) {
-        return value - member::Mass::row(model, i, of_mass(t, x));
+        return value - row_of<member::Mass>(model, i, of_mass(t, x));
       } else {
         return value;
       }
     }
-    if (i >= shape.states + shape.integrals) return 0;
-    if constexpr (member::ByRows<Loss, member::Integrand>) {
-      return member::Integrand::row(loss, i - shape.states, of_loss(t, x));
-    } else if constexpr (integrates) {
-      S q[few];
-      member::call_whole<member::Integrand>(loss, of_loss(t, x), q, few);
-      return q[i - shape.states];
-    } else {
-      return 0;
+    if constexpr (integrates) {
+      if (i < shape.states + shape.integrals)
+        return row_of<member::Integrand>(loss, i - shape.states, of_loss(t, x));
     }
+    return 0;
   }
 
   template <class X, class P, class Out>

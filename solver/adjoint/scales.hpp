@@ -122,6 +122,12 @@ class Scales {
     least_ = detail::upload(space, least);
   }
 
+  /// The backward solve is by `bdf`, which needs a tighter tolerance to be as accurate as these two methods.
+  void match(Method forward, double rtol) {
+    const bool sharp = forward == Method::radau5 || forward == Method::rodas5p;
+    rtol_ = sharp ? std::max(rtol / 10, std::min(rtol, 1e-12)) : rtol;
+  }
+
   Tolerances<double> tolerances() const { return {rtol_, 0, atol_.data()}; }
 
   void follow_adjoint(const double* adjoint) { tune(adjoint, shape_.implicit, 1e-2 * rtol_); }

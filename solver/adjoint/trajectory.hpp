@@ -25,7 +25,7 @@ struct Piece {
   double latest;
   std::vector<int> jumps;  ///< taken just before it
   std::shared_ptr<const std::vector<double>> p;
-  ArrayOf<S, double> samples;
+  double* samples;
   const Piece* before;  ///< the step that leads to it with no jump, if that is still held
 
   double time(double theta) const {
@@ -43,7 +43,7 @@ struct Sampled {
 
   template <Space S>
   Sampled(const Piece<S>& piece, double theta, int states)
-      : at(theta), rate(piece.h == 0 ? 0 : 1 / piece.h), samples(piece.samples.data()), size(states) {}
+      : at(theta), rate(piece.h == 0 ? 0 : 1 / piece.h), samples(piece.samples), size(states) {}
 
   TAUT_INLINE double value(int i) const { return samples[i] + change(at.weight, i); }
   TAUT_INLINE double slope(int i) const { return rate * change(at.slope, i); }
@@ -94,6 +94,7 @@ class Trajectory final : private detail::Sink {
   /// The largest magnitude of each component.
   const double* largest() const { return largest_.data(); }
   const Stats& stats() const { return stats_; }
+  Method method() const { return method_; }
 
  private:
   /// Whether a double tells its start well enough for a window to end there.
@@ -105,6 +106,7 @@ class Trajectory final : private detail::Sink {
     const Checkpoint from = checkpoints_.last();
     const Options options = checkpoints_.options();
     const auto engine = reversal_.engine({{from.y, from.t, task_.start.t1, from.p}, options, true});
+    method_ = engine->job.method;
     if (!whole_) space_.from_host(from.y.data(), engine->edit_state(), from.y.size());  // undoes `initial`
     if (end != from.t) engine->halt_at(end);
     p_ = std::make_shared<const std::vector<double>>(from.p);
@@ -160,18 +162,25 @@ class Trajectory final : private detail::Sink {
   double* add(const Times& at) {
     for (held_ += piece_bytes(task_.shape, !pending_.empty()); held_ > checkpoints_.window_bytes(); drop())
       whole_ = false;
-    if (spare_.empty())
-      spare_.push_back(space_.resized(StepPolynomial::nodes * space_.size()).template allocate<double>());
+    if (spare_.empty()) add_slab();
     const bool joins = !pieces_.empty() && pending_.empty();
     pieces_.push_back({at.origin, at.start, at.h, at.earliest, at.latest, std::exchange(pending_, {}), p_,
-                       std::move(spare_.back()), joins ? &pieces_.back() : nullptr});
+                       spare_.back(), joins ? &pieces_.back() : nullptr});
     spare_.pop_back();
-    return pieces_.back().samples.data();
+    return pieces_.back().samples;
+  }
+
+  /// Small pieces share an allocation.
+  void add_slab() {
+    const int each = StepPolynomial::nodes * space_.size();
+    const int count = std::max(1, 256 / std::max(each, 1));
+    slabs_.push_back(space_.resized(count * each).template allocate<double>());
+    for (std::ptrdiff_t k = 0; k < count; ++k) spare_.push_back(slabs_.back().data() + k * each);
   }
 
   void drop() {
     held_ -= piece_bytes(task_.shape, !pieces_.front().jumps.empty());
-    spare_.push_back(std::move(pieces_.front().samples));
+    spare_.push_back(pieces_.front().samples);
     pieces_.pop_front();
     if (!pieces_.empty()) pieces_.front().before = nullptr;
   }
@@ -188,13 +197,15 @@ class Trajectory final : private detail::Sink {
   const Task& task_;
   Checkpoints checkpoints_;
   std::deque<Piece<S>> pieces_;
-  std::vector<ArrayOf<S, double>> spare_;
+  std::deque<ArrayOf<S, double>> slabs_;
+  std::vector<double*> spare_;
   std::size_t held_ = 0;
   ArrayOf<S, double> largest_;
   std::shared_ptr<const std::vector<double>> p_;
   std::vector<int> taken_;    // since the engine last returned
   std::vector<int> pending_;  // for the next piece
   Stats stats_;
+  Method method_ = Method::bdf;
   bool whole_ = false;  // the window begins at the problem's own start
   bool starting_ = false;
 };
