@@ -30,10 +30,11 @@ struct Strip {
     const int width = 2 * points;
     const unsigned species = static_cast<unsigned>(i) % 2;
     const int x = static_cast<int>(static_cast<unsigned>(i) / 2 % static_cast<unsigned>(points));
+    const int y = static_cast<int>(static_cast<unsigned>(i) / 2 / static_cast<unsigned>(points));
     const int west = i + (x > 0 ? -2 : width - 2);
     const int east = i + (x < points - 1 ? 2 : 2 - width);
-    const int south = i + (i >= width ? -width : size);
-    const int north = i + (i < size - width ? width : 2 * width);
+    const int south = i + (y > 0 ? -width : size);
+    const int north = i + (y < lines - 1 ? width : 2 * width);
     return taut::problems::Brusselator2d::reaction(species, c[i - species], c[i - species + 1]) +
            p[0] * (1.0 * points * points) * (c[west] + c[east] + c[south] + c[north] - 4 * c[i]);
   }
