@@ -31,6 +31,7 @@ void add_options(CLI::App& app, bench::Settings& settings) {
       ->capture_default_str();
   app.add_option("--mechanism", settings.mechanism,
                  "The exported tables of GRI-Mech 3.0, for a machine without Cantera");
+  app.add_option("--points", settings.points, "A file for the error and time of each run of C1, to plot");
   app.add_option("--scripts", settings.scripts, "The folder of the Python peers")->capture_default_str();
 }
 

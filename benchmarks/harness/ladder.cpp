@@ -58,6 +58,7 @@ std::vector<Run> cheapest(const Attempt& attempt, const std::vector<double>& err
   int spare = 2;  // A tighter run is sometimes the quicker.
   for (std::size_t k = 0; k < rungs.size();) {
     const Run run = repeated(attempt, rungs[k], ladder.time_limit, 2e-3);
+    if (ladder.note) ladder.note(run);
     if (ladder.verbose) {
       fmt::print(stderr, "    rtol {:.1e}: error {:.1e} in {}, {}, {}\n", run.rtol, run.error,
                  duration(run.seconds), work(run), run.setup);

@@ -50,6 +50,7 @@ struct Ladder {
   double tightest = 1e-12;
   double time_limit = never;  ///< the climb ends at a run that takes longer
   bool verbose = false;
+  std::function<void(const Run&)> note{};  ///< hears of each rung
 
   /// Four to a decade.
   std::vector<double> rungs() const;

@@ -22,6 +22,7 @@ struct Settings {
   std::string python = "python3";
   std::string scripts{};
   std::string mechanism{};
+  std::string points{};
 
   bool runs(const std::string& side) const { return wanted(sides, side); }
   bool includes(const std::string& problem) const { return wanted(problems, problem); }

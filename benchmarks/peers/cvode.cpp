@@ -23,7 +23,7 @@ class Cvode final : public HostSolver {
   }
 
  private:
-  void* memory() const { return memory_.get(); }
+  void* memory() const override { return memory_.get(); }
   static Cvode& self(void* user) { return *static_cast<Cvode*>(user); }
 
   bool start(const Task& task) override {

@@ -187,6 +187,29 @@ Trajectory cvodes_sensitivities(const Parametric& model, const Task& task, Corre
   return Cvodes(model, task).sensitivities(corrector);
 }
 
+std::vector<double> cvodes_by_rate(const Equations& equations, const RateTangent& tangent, const Task& task,
+                                   const Setup& setup) {
+  // The user data of this solver is taken.
+  static thread_local std::pair<const RateTangent*, const double*> current;
+  current = {&tangent, task.p.data()};
+  const auto by_rate = [](int /*count*/, double t, N_Vector y, N_Vector /*f*/, N_Vector* s, N_Vector* out,
+                          void* /*user*/, N_Vector /*work*/, N_Vector /*work*/) {
+    (*current.first)({t, NV_DATA_S(y), current.second}, NV_DATA_S(s[0]), NV_DATA_S(out[0]));
+    return 0;
+  };
+  const auto solver = sundials(equations, setup);
+  const auto owned = vector_of(std::vector<double>(task.y0.size()));
+  N_Vector slope = owned.get();
+  double atol = task.atol[0] / task.p[0];
+  check(CVodeSensInit(solver->memory(), 1, CV_SIMULTANEOUS, by_rate, &slope));
+  check(CVodeSensSStolerances(solver->memory(), task.rtol, &atol));
+  check(CVodeSetSensErrCon(solver->memory(), SUNTRUE));
+  if (solver->solve(task).t != task.save_at) return {};
+  double t = 0;
+  check(CVodeGetSens(solver->memory(), &t, &slope));
+  return {NV_DATA_S(slope), NV_DATA_S(slope) + NV_LENGTH_S(slope)};
+}
+
 Trajectory cvodes_adjoint(const Parametric& model, const Task& task, int component,
                           Interpolation interpolation, long long held_steps) {
   return Cvodes(model, task).adjoint(component, interpolation, held_steps);

@@ -3,6 +3,8 @@
 
 #include <peers/equations.hpp>
 
+#include <functional>
+
 namespace peers {
 
 class Parametric {
@@ -70,6 +72,13 @@ enum class Corrector { simultaneous, staggered };
 
 /// Each row holds y, and then its derivatives by each parameter in turn. All are under error control.
 Trajectory cvodes_sensitivities(const Parametric& model, const Task& task, Corrector corrector);
+
+/// Writes J s + df/dp, for a model with one parameter.
+using RateTangent = std::function<void(const Equations::Point& at, const double* s, double* out)>;
+
+/// dy/dp at the last saved time, under error control, with any linear solver. Empty if the solve fails.
+std::vector<double> cvodes_by_rate(const Equations& equations, const RateTangent& tangent, const Task& task,
+                                   const Setup& setup);
 
 enum class Interpolation { hermite, polynomial };
 

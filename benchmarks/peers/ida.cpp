@@ -26,7 +26,7 @@ class Ida final : public HostSolver {
   }
 
  private:
-  void* memory() const { return memory_.get(); }
+  void* memory() const override { return memory_.get(); }
   static Ida& self(void* user) { return *static_cast<Ida*>(user); }
 
   bool start(const Task& task) override {

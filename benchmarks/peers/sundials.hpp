@@ -105,6 +105,8 @@ class Sundials {
   virtual ~Sundials() = default;
   /// A solve that fails, or runs out of time, returns the rows that it reached.
   virtual Trajectory solve(const Task& task) = 0;
+  /// The handle that SUNDIALS' own functions take.
+  virtual void* memory() const = 0;
 };
 
 /// CVODE for an ODE and IDA for a DAE.

@@ -1,7 +1,7 @@
 // Presents a model with `partials` to SUNDIALS, for any of its linear solvers.
 #pragma once
 
-#include <peers/equations.hpp>
+#include <peers/cvodes.hpp>
 
 namespace wide {
 
@@ -61,6 +61,19 @@ std::unique_ptr<peers::Equations> equations(const taut::Problem<M>& problem) {
   } else {
     return std::make_unique<ByHand<M>>(problem);
   }
+}
+
+/// One run of the model on dual numbers.
+template <class M>
+peers::RateTangent rate_tangent(const M& model) {
+  using Dual = taut::ad::Dual<double>;
+  using Moving = taut::ad::Moving<double>;
+  return [&model, f = std::vector<Dual>(static_cast<std::size_t>(model.size))](
+             const peers::Equations::Point& at, const double* s, double* out) mutable {
+    const double one = 1;
+    model.rhs(Dual(at.t), Moving{at.y, s, model.size}, Moving{at.p, &one, 1}, f.data());
+    std::ranges::transform(f, out, &Dual::slope);
+  };
 }
 
 }  // namespace wide

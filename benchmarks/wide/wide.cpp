@@ -1,6 +1,7 @@
 // Unfamiliar models through each interface, with taut's default settings.
 #include <harness/attempts.hpp>
 #include <harness/report.hpp>
+#include <peers/cvodes.hpp>
 #include <wide/equations.hpp>
 #include <wide/models.hpp>
 
@@ -24,6 +25,7 @@ struct Use {
   std::function<Values(double rtol)> by_taut;
   std::function<Values(double rtol, const Setup&)> by_cvode;  ///< empty if it fails
   std::function<Values(const Setup&)> exact{};                ///< by default, `by_cvode` at a tight tolerance
+  std::size_t rows = samples;
 };
 
 constexpr double reference_rtol = 1e-12;
@@ -103,6 +105,24 @@ class Uses {
             [this](const Setup& setup) { return sweep(samples, reference_rtol, setup); }};
   }
 
+  /// p dy/dp at the end.
+  Use derivative() const {
+    const double rate = problem_.p[0];
+    const auto by_taut = [=, this](double rtol) {
+      const auto s = taut::sensitivities(problem_, options(rtol, {problem_.t1}));
+      Values slopes(size());
+      for (std::size_t i = 0; i < size(); ++i) slopes[i] = rate * s.dy_dp(0, i, 0);
+      return slopes;
+    };
+    const auto by_cvode = [=, this](double rtol, const Setup& setup) {
+      Values slopes = peers::cvodes_by_rate(*equations_, wide::rate_tangent(problem_.model),
+                                            task(rtol, {problem_.t1}), setup);
+      for (double& slope : slopes) slope *= rate;
+      return slopes;
+    };
+    return {.name = "derivative", .by_taut = by_taut, .by_cvode = by_cvode, .rows = 1};
+  }
+
  private:
   std::size_t size() const { return problem_.y0.size(); }
 
@@ -168,6 +188,8 @@ class Comparison {
                            uses.saving("10000 saved times", 10'000), uses.restarting(), uses.ensemble(10)}) {
       add(model, use, setups);
     }
+    // CVODES cannot follow a derivative across a reset.
+    if constexpr (taut::static_events<M>() == 0) add(model, uses.derivative(), setups);
     if (problem.y0.size() > 10) return;
     for (const int members : settings_.sizes_or({1000})) {
       if (members % samples != 0) throw std::invalid_argument("--size must be a multiple of 10");
@@ -179,8 +201,8 @@ class Comparison {
 
  private:
   void add(const std::string& model, const Use& use, const std::vector<Setup>& setups) {
-    const auto rows = [](const Values& values) {
-      return peers::Trajectory{values.size() / samples, Values(samples), values};
+    const auto rows = [&](const Values& values) {
+      return peers::Trajectory{values.size() / use.rows, Values(use.rows), values};
     };
     const auto exact = rows(use.exact ? use.exact(setups[0]) : use.by_cvode(reference_rtol, setups[0]));
     if (exact.values.empty()) throw std::runtime_error("the reference solve failed");

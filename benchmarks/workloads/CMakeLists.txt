@@ -21,7 +21,7 @@ taut_workload(small.cpp taut_catalogue)
 taut_workload(knots.cpp)
 taut_workload(ignition.cpp)
 taut_workload(sweeps.cpp)
-taut_workload(../wide/wide.cpp)
+taut_workload(../wide/wide.cpp SUNDIALS::cvodes cvodes_peer)
 taut_workload(gradients.cpp SUNDIALS::cvodes cvodes_peer)
 
 find_library(FFTW_LIBRARY fftw3)

@@ -7,6 +7,9 @@
 
 #include <fmt/core.h>
 
+// clang-tidy cannot read GCC's omp.h.
+extern "C" void omp_set_num_threads(int count);
+
 namespace bench {
 namespace {
 
@@ -190,6 +193,7 @@ Run least_time(const Work& work) {
 }
 
 void many_parameters(const Settings& settings) {
+  omp_set_num_threads(1);
   const Table table({"parameters", "loss           ", "solve   ", "gradient", "in solves"});
   const auto squares = [](int /*k*/, auto /*t*/, auto u, auto /*p*/) {
     taut::Scalar<decltype(u)> sum = 0;

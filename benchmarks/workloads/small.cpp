@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <fstream>
+
 namespace bench {
 namespace {
 
@@ -41,6 +43,7 @@ std::vector<Run> by_diffsol(const Settings& settings, const AnyStandard& standar
   std::vector<Run> best(errors.size());
   for (auto& [run, values] : diffsol(settings, describe(standard), task, ladder)) {
     run.error = describe(standard).error(peers::Trajectory{task.y0.size(), task.save_at, values});
+    ladder.note(run);
     for (std::size_t e = 0; e < errors.size(); ++e) {
       if (run.error <= errors[e]) keep_faster(best[e], run);
     }
@@ -57,6 +60,8 @@ void small_systems(const Settings& settings) {
   headings.insert(headings.end(),
                   {"SUNDIALS", "diffsol ", "ratio: SUNDIALS", "ratio: diffsol", "auto / best"});
   const Table table(headings);
+  std::ofstream points(settings.points);
+  if (!settings.points.empty() && !points) throw std::runtime_error("cannot write " + settings.points);
 
   std::vector<double> to_sundials;
   std::vector<double> to_diffsol;
@@ -64,13 +69,22 @@ void small_systems(const Settings& settings) {
   for (const char* name :
        {"robertson", "hires", "orego", "vdpol", "pollu", "e5", "robertson_dae", "chemakzo", "transamp"}) {
     if (!settings.includes(name)) continue;
+    const auto noting = [&](Ladder rungs, const char* solver) {
+      rungs.note = [&points, name, solver](const Run& run) {
+        if (run.finished()) points << fmt::format("{} {} {:g} {:g}\n", name, solver, run.error, run.seconds);
+      };
+      return rungs;
+    };
     const AnyStandard standard = judged_part(taut::problems::find(name));
     std::vector<std::vector<Run>> runs;
     for (const Method method : contenders) {
-      runs.push_back(settings.runs("taut") ? by_taut(standard, method, ladder.narrowed(settings)) : absent);
+      runs.push_back(settings.runs("taut")
+                         ? by_taut(standard, method, noting(ladder.narrowed(settings), taut::name(method)))
+                         : absent);
     }
-    const auto sundials = settings.runs("sundials") ? by_sundials(standard, ladder) : absent;
-    const auto rust = with_diffsol ? by_diffsol(settings, standard, ladder) : absent;
+    const auto sundials =
+        settings.runs("sundials") ? by_sundials(standard, noting(ladder, "sundials")) : absent;
+    const auto rust = with_diffsol ? by_diffsol(settings, standard, noting(ladder, "diffsol")) : absent;
 
     for (std::size_t e = 0; e < errors.size(); ++e) {
       std::vector<std::string> cells = {name, fmt::format("{:.0e}", errors[e])};
