@@ -61,6 +61,8 @@ class ErasedNewton {
   virtual void linearize(const double* p, const Point<double>& at, Stats& stats) = 0;
   virtual bool factor(double gamma, Stats& stats) = 0;
   virtual bool solve(double* b, const Accuracy<double>& accuracy, Stats& stats) = 0;
+  /// Solves for both, if it has a way that is quicker than one by one.
+  virtual bool solve_two(double* /*first*/, double* /*second*/) { return false; }
   virtual Reuse reuse() const = 0;
 };
 

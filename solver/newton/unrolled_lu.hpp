@@ -19,6 +19,7 @@ struct Complex {
   TAUT_FN friend Complex operator*(Complex a, Complex b) {
     return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
   }
+  TAUT_FN friend Complex operator*(Real a, Complex b) { return {a * b.re, a * b.im}; }
   TAUT_FN friend Complex operator-(Complex a, Complex b) { return {a.re - b.re, a.im - b.im}; }
 };
 
@@ -115,7 +116,11 @@ struct StraightLu {
 
   /// False if a pivot is small beside both its row and its column, which the plan cannot mend.
   TAUT_INLINE bool factor() { return factor(std::make_integer_sequence<int, N>{}); }
-  TAUT_INLINE void solve(T* b) const { solve(b, std::make_integer_sequence<int, N>{}); }
+  /// `V` is T, or for two real right-hand sides at once, a complex number.
+  template <class V>
+  TAUT_INLINE void solve(V* b) const {
+    solve(b, std::make_integer_sequence<int, N>{});
+  }
 
  private:
   using Real = decltype(magnitude(T{}));
@@ -156,23 +161,23 @@ struct StraightLu {
     ((a[i][j] = a[i][j] - multiplier * a[k][j]), ...);
   }
 
-  template <int... step>
-  TAUT_ALWAYS_INLINE void solve(T* b, List<step...> /*steps*/) const {
-    T x[N] = {};
+  template <class V, int... step>
+  TAUT_ALWAYS_INLINE void solve(V* b, List<step...> /*steps*/) const {
+    V x[N] = {};
     (forward<pivot<step>>(b, x, Earlier<step>{}), ...);
     (back<pivot<N - 1 - step>>(x, Later<N - 1 - step>{}), ...);
     ((b[step] = x[step]), ...);
   }
 
   // Each sum takes its unknowns in the order in which they were found, so that it waits only for the last.
-  template <int i, int... step>
-  TAUT_ALWAYS_INLINE void forward(const T* b, T* x, List<step...> /*steps*/) const {
+  template <int i, class V, int... step>
+  TAUT_ALWAYS_INLINE void forward(const V* b, V* x, List<step...> /*steps*/) const {
     x[i] = (b[i] - ... - (a[i][pivot<step>] * x[pivot<step>]));
   }
 
-  template <int i, int... k>
-  TAUT_ALWAYS_INLINE void back(T* x, List<k...> /*steps from the last*/) const {
-    x[i] = (x[i] - ... - (a[i][pivot<N - 1 - k>] * x[pivot<N - 1 - k>])) * a[i][i];
+  template <int i, class V, int... k>
+  TAUT_ALWAYS_INLINE void back(V* x, List<k...> /*steps from the last*/) const {
+    x[i] = a[i][i] * (x[i] - ... - (a[i][pivot<N - 1 - k>] * x[pivot<N - 1 - k>]));
   }
 };
 

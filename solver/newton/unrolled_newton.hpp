@@ -81,6 +81,23 @@ class UnrolledNewton {
     return true;
   }
 
+  /// Solves for both at once, on a CPU's vector registers. False if the factors are not of the kind that can.
+  TAUT_FLATTEN bool solve_two([[maybe_unused]] Real* first, [[maybe_unused]] Real* second) const {
+    if constexpr (Planned::straight) {
+      if (pivoted_) return false;
+      Complex b[n];
+      TAUT_UNROLL
+      for (int i = 0; i < n; ++i) b[i] = {first[i], second[i]};
+      real_.solve(b);
+      TAUT_UNROLL
+      for (int i = 0; i < n; ++i) {
+        first[i] = b[i].re;
+        second[i] = b[i].im;
+      }
+    }
+    return Planned::straight;
+  }
+
   TAUT_INLINE bool factor_complex(Real re, Real im)
     requires complex
   {

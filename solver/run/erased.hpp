@@ -99,6 +99,7 @@ struct ErasedNewtonSystem {
   bool solve(double* b, const Accuracy<double>& accuracy, Stats& stats) {
     return any->solve(b, accuracy, stats);
   }
+  bool solve_two(double* first, double* second) { return any->solve_two(first, second); }
   Reuse reuse() const { return any->reuse(); }
 };
 

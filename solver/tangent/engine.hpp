@@ -23,6 +23,10 @@ class NewtonOf final : public ErasedNewton<S> {
   bool solve(double* b, const Accuracy<double>& accuracy, Stats& stats) override {
     return typed_.solve(b, accuracy, stats);
   }
+  bool solve_two([[maybe_unused]] double* first, [[maybe_unused]] double* second) override {
+    if constexpr (requires { typed_.solve_two(first, second); }) return typed_.solve_two(first, second);
+    return false;
+  }
   Reuse reuse() const override { return typed_.reuse(); }
 
  private:

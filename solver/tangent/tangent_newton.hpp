@@ -14,7 +14,7 @@ struct AddSlope {
   double factor;
   double* out;
   TAUT_FN void operator()(int i, const ad::Dual<double>& f) const {
-    out[i] += factor * ad::finite_or_zero(f.slope);
+    if (std::isfinite(f.slope)) out[i] += factor * f.slope;
   }
 };
 
@@ -58,7 +58,11 @@ class TangentNewton {
     const Blocks b = tangent_.blocks();
     if (!inner_.solve(x, accuracy, stats)) return false;
     couple(x);
-    for (int k = 1; k <= b.directions; ++k) {
+    int k = 1;
+    if constexpr (OnHost<S>) {
+      while (k < b.directions && inner_.solve_two(x + b.at(k), x + b.at(k + 1))) k += 2;
+    }
+    for (; k <= b.directions; ++k) {
       const Accuracy<double> own{accuracy.weight + b.at(k), accuracy.absolute, accuracy.relative};
       if (!inner_.solve(x + b.at(k), own, stats)) return false;
     }
