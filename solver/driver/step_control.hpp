@@ -120,9 +120,13 @@ class StepControl {
     return trial.outcome == Outcome::done && trial.error <= 1;
   }
 
+  TAUT_INLINE static Real shortest(const Timeline<Real>& timeline) {
+    return static_cast<Real>(4 * epsilon<double> * std::abs(timeline.clock.elapsed)) +
+           std::numeric_limits<Real>::min();
+  }
+
   TAUT_INLINE bool too_small(const Timeline<Real>& timeline) const {
-    return !(wanted() >
-             4 * epsilon<double> * std::abs(timeline.clock.elapsed) + std::numeric_limits<Real>::min());
+    return !(wanted() > shortest(timeline));
   }
 
   /// A stiffly accurate method sees no error in stiff and algebraic components, so its steps can outgrow its
@@ -144,6 +148,9 @@ class StepControl {
     const bool inaccurate = trial.outcome == Outcome::done && !std::isnan(trial.error);
     const Real factor = stepper.reject(inaccurate ? trial.error : 1);
     wanted_ = step.h * (inaccurate ? factor : Real(failures_ < 3 ? 0.25 : (failures_ < 10 ? 0.1 : 1e-5)));
+    // A deep cut must not leap over the last steps that can be told apart.
+    if (too_small(timeline) && std::abs(step.h) > 1000 * shortest(timeline))
+      wanted_ = 100 * shortest(timeline);
     if (++failures_ < 60 && !too_small(timeline)) return Status::running;
     // Where accepted steps have shrunk this far, it is chance whether Newton or the error test fails last.
     const bool shrank = failures_ == 1 && moved_ && trial.outcome == Outcome::diverged;

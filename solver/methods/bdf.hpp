@@ -93,7 +93,7 @@ class Bdf {
     // The formulas are stable, and their neighbours' errors known, only after enough equal steps.
     if (equal_steps_ <= order_) {
       system.space().for_each(shift);
-      return 1;
+      return error > Real(0.6) ? Real(0.9) * growth(error, order_) : 1;  // or the next may well be rejected
     }
     return choose_step_and_order(system, error,
                                  system.space().reduce(ndf::Neighbours<Real>{}, Merge{}, shift));

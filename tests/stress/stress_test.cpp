@@ -91,6 +91,8 @@ TEST_CASE("slow modes do not hide behind a preconditioner") {
 
 TEST_CASE("the errors of bdf's many steps do not add up at a tight tolerance") { checked(Trial(2870)); }
 
+TEST_CASE("a step is cut back no further than it can be resolved") { checked(Trial(6811)); }
+
 TEST_CASE("solves from many threads at once give what they give alone") {
   const std::vector<Trial> trials = cheap_trials(60, 2000);
   const auto run_all = [&](std::vector<std::vector<Ending>>& results) {

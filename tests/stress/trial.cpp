@@ -128,7 +128,7 @@ Trial::Trial(std::uint64_t seed) {
   taut::LinearOptions& linear = family.options.linear;
   if (way.size == 0) linear = random_linear_options(random, size);
   // A Krylov method that does not suit a problem creeps on by many dear steps.
-  family.options.max_steps = names_krylov() ? 2'000 : 20'000;
+  family.options.max_steps = names_krylov() ? 2'000 : method == Method::tr_bdf2 ? 100'000 : 20'000;
 
   using namespace taut::problems;
   description =
