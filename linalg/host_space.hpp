@@ -1,46 +1,12 @@
 #pragma once
 
+#include <taut/linalg/host_array.hpp>
 #include <taut/linalg/host_loops.hpp>
 
 #include <algorithm>
 #include <cstddef>
-#include <memory>
-#include <new>
-#include <type_traits>
-#include <utility>
 
 namespace taut {
-
-/// Heap storage whose elements start unset, so that memory is first touched by the pass that fills it.
-template <class T>
-class HostArray {
- public:
-  HostArray() = default;
-  explicit HostArray(std::size_t size) : data_(new (cache_line) T[size]), size_(size) {}
-  HostArray(const HostArray& other) : HostArray(other.size_) { std::copy_n(other.data(), size_, data()); }
-  HostArray(HostArray&& other) noexcept
-      : data_(std::move(other.data_)), size_(std::exchange(other.size_, 0)) {}
-  HostArray& operator=(HostArray other) noexcept {
-    data_.swap(other.data_);
-    std::swap(size_, other.size_);
-    return *this;
-  }
-  ~HostArray() {}  // NOLINT(modernize-use-equals-default): nvcc would compile a defaulted one for the device
-
-  T* data() { return data_.get(); }
-  const T* data() const { return data_.get(); }
-  std::size_t size() const { return size_; }
-
- private:
-  static_assert(std::is_trivially_destructible_v<T>);
-  static constexpr std::align_val_t cache_line{64};  // so that no load of a vector register spans two
-  struct Free {
-    void operator()(T* elements) const { ::operator delete[](elements, cache_line); }
-  };
-
-  std::unique_ptr<T, Free> data_;
-  std::size_t size_ = 0;
-};
 
 namespace detail {
 
