@@ -14,13 +14,14 @@ std::atomic<int> arrays_allocated = 0;
 }
 
 // Every HostArray comes through here.
-__attribute__((noinline)) void* operator new[](std::size_t bytes) {
+__attribute__((noinline)) void* operator new(std::size_t bytes, std::align_val_t alignment) {
   ++arrays_allocated;
-  return ::operator new(bytes);
+  void* memory = nullptr;
+  if (posix_memalign(&memory, static_cast<std::size_t>(alignment), bytes) != 0) throw std::bad_alloc();
+  return memory;
 }
-__attribute__((noinline)) void operator delete[](void* memory) noexcept { ::operator delete(memory); }
-__attribute__((noinline)) void operator delete[](void* memory, std::size_t /*bytes*/) noexcept {
-  ::operator delete(memory);
+__attribute__((noinline)) void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept {
+  std::free(memory);
 }
 
 TEST_CASE_TEMPLATE("factoring and solving again allocates no storage", Factors, taut::Lu<double>,
