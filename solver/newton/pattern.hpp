@@ -3,6 +3,7 @@
 
 #include <taut/linalg/sparse_pattern.hpp>
 #include <taut/linalg/view.hpp>
+#include <taut/solver/newton/probe.hpp>
 #include <taut/solver/newton/tracer.hpp>
 
 #include <cstddef>
@@ -42,12 +43,5 @@ struct Colouring {
 };
 
 Colouring colour_columns(const SparsePattern& pattern, const std::vector<int>& skipped_rows = {});
-
-/// A fixed number in [1, 2) that bears no relation to its neighbours, so that sums do not cancel by design.
-TAUT_FN double scramble(int i) {
-  unsigned bits = (static_cast<unsigned>(i) + 1) * 0x9E3779B9U;
-  bits = (bits ^ (bits >> 16U)) * 0x85EBCA6BU;
-  return 1 + (bits ^ (bits >> 13U)) * 0x1p-32;
-}
 
 }  // namespace taut::newton

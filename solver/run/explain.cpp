@@ -196,7 +196,7 @@ class Examination {
   /// Takes the zero rows of M for the constraints, and their components for the algebraic variables.
   Faults faults_by_probing() const {
     Values v(n_);
-    for (int i = 0; i < n_; ++i) v[i] = pass::scattered<double>(i) * scale(i);
+    for (int i = 0; i < n_; ++i) v[i] = scattered<double>(i) * scale(i);
     const Probe all = products(v);
     for (int i = 0; i < n_; ++i) v[i] = all.mass_v[i] == 0 ? v[i] : 0;
     const Values by_algebraic = products(v).defect;
