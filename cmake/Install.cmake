@@ -13,6 +13,10 @@ foreach(part ${parts})
 endforeach()
 list(TRANSFORM parts PREPEND taut_)
 
+# All that `cmake --install` needs built.
+add_custom_target(taut_installable)
+add_dependencies(taut_installable ${parts})
+
 install(TARGETS taut ${parts} EXPORT tautTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES taut.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/taut)
 install(DIRECTORY ${header_folders} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/taut
@@ -20,6 +24,7 @@ install(DIRECTORY ${header_folders} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/taut
 install(PROGRAMS problems/chemistry/export_mechanism.py DESTINATION ${CMAKE_INSTALL_DATADIR}/taut)
 install(FILES LICENSE TYPE DOC)
 if(TAUT_BUILD_COMMAND)
+  add_dependencies(taut_installable taut_command)
   install(TARGETS taut_command)
 endif()
 
@@ -28,6 +33,7 @@ install(EXPORT tautTargets NAMESPACE taut:: DESTINATION ${config_folder})
 if(TAUT_MPI)
   # Exported apart, so that only a project that asks for the component needs MPI.
   set_target_properties(taut_mpi PROPERTIES EXPORT_NAME mpi)
+  add_dependencies(taut_installable taut_mpi)
   install(TARGETS taut_mpi EXPORT tautMpiTargets)
   install(EXPORT tautMpiTargets NAMESPACE taut:: DESTINATION ${config_folder})
   install(DIRECTORY mpi DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/taut FILES_MATCHING PATTERN "*.hpp" PATTERN "*.cuh")
