@@ -59,8 +59,10 @@ class SparseLu::State {
       : size_(other.size_),
         starts_(other.starts_),
         indices_(other.indices_),
+        units_(other.units_),
         symbolic_(other.symbolic_),
         factored_(other.factored_) {
+    common_.scale = other.common_.scale;
     if (other.numeric_) {
       values_ = other.pivoted_values_;
       choose_pivots();
@@ -79,12 +81,13 @@ class SparseLu::State {
     return {.entries = symbolic_->lnz + symbolic_->unz + symbolic_->nzoff, .flops = symbolic_->est_flops};
   }
 
-  bool factor(const CsrMatrix<double>& a) {
+  bool factor(const CsrMatrix<double>& a, const double* weight) {
     factored_ = false;
     if (a.pattern().starts() != starts_ || a.pattern().indices() != indices_) {
       throw InputError("this matrix has another pattern than the one analysed; make a new SparseLu for it");
     }
     values_.assign(a.values(), a.values() + a.nonzeros());
+    take_units(weight);
     factored_ = symbolic_ ? (numeric_ && refactor()) || choose_pivots() : size_ == 0;
     return factored_;
   }
@@ -92,6 +95,7 @@ class SparseLu::State {
   void solve(double* b) {
     if (!factored_) throw InputError("there are no factors to solve with; call factor, and check its result");
     if (size_ > 0) substitute(b);
+    for (std::size_t j = 0; j < units_.size(); ++j) b[j] *= units_[j];
   }
 
   long long pivot_searches() const { return pivot_searches_; }
@@ -100,6 +104,15 @@ class SparseLu::State {
   // Old pivots are kept while they lose no more than this, or than `decay` times what they lost when new.
   static constexpr double harmless_error = 1e-12;
   static constexpr double decay = 100;
+
+  /// Without weights, KLU guesses each unknown's unit from the largest entry of its column.
+  void take_units(const double* weight) {
+    common_.scale = weight != nullptr ? 0 : defaults().scale;
+    units_.resize(weight != nullptr ? size_ : 0);
+    if (weight == nullptr) return;
+    for (int j = 0; j < size_; ++j) units_[j] = 1 / std::min(weight[j], 1e100);
+    for (std::size_t k = 0; k < values_.size(); ++k) values_[k] *= units_[indices_[k]];
+  }
 
   bool choose_pivots() {
     ++pivot_searches_;
@@ -176,6 +189,7 @@ class SparseLu::State {
   int size_;
   std::vector<int> starts_;
   std::vector<int> indices_;
+  std::vector<double> units_;
   std::vector<double> values_;
   std::vector<double> pivoted_values_;
   std::vector<double> trial_;
@@ -200,7 +214,7 @@ SparseLu& SparseLu::operator=(SparseLu other) noexcept {
 }
 
 FactorCost SparseLu::cost() const { return state_->cost(); }
-bool SparseLu::factor(const CsrMatrix<double>& a) { return state_->factor(a); }
+bool SparseLu::factor(const CsrMatrix<double>& a, const double* weight) { return state_->factor(a, weight); }
 void SparseLu::solve(double* b) { state_->solve(b); }
 long long SparseLu::pivot_searches() const { return state_->pivot_searches(); }
 

@@ -23,8 +23,9 @@ class SparseLu {
   /// Estimated from the ordering.
   FactorCost cost() const;
 
-  /// `a` has the pattern given at first. Returns false if it is singular or not finite.
-  [[nodiscard]] bool factor(const CsrMatrix<double>& a);
+  /// `a` has the pattern given at first. Returns false if it is singular or not finite. `weight` is as for
+  /// BandLu.
+  [[nodiscard]] bool factor(const CsrMatrix<double>& a, const double* weight = nullptr);
 
   /// Overwrites b with the solution, after a `factor` that succeeded.
   void solve(double* b);

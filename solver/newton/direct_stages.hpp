@@ -89,11 +89,7 @@ class SparseStage final : public Stage<HostSpace> {
 
   bool factor(const NewtonMatrix<HostSpace>& matrix, Stats& stats) override {
     ++stats.factorizations;
-    if constexpr (std::same_as<Factors, BandLu>) {
-      return factors_.factor(*matrix.assembled, matrix.model.weight());
-    } else {
-      return factors_.factor(*matrix.assembled);
-    }
+    return factors_.factor(*matrix.assembled, matrix.model.weight());
   }
 
   KrylovResult solve(const NewtonMatrix<HostSpace>& /*matrix*/, double* b,
