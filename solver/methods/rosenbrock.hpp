@@ -65,7 +65,11 @@ class Rosenbrock : public OneStep<Sys, Method::get().error_order> {
   static constexpr bool implicit = true;
 
   TAUT_INLINE explicit Rosenbrock(const Sys& system)
-      : Base(system), f0_(system.allocate()), dfdt_(system.allocate()), z_(system.allocate()) {
+      : Base(system),
+        f0_(system.allocate()),
+        dfdt_(system.allocate()),
+        z_(system.allocate()),
+        strictness_(static_cast<float>(strictness(system.tolerances.rtol, 1e-7, 0.3F))) {
     allocate_all(system, k_);
   }
 
@@ -90,7 +94,7 @@ class Rosenbrock : public OneStep<Sys, Method::get().error_order> {
     }
     const Real* error = k_[stages - 1].data();
     system.space().for_each(pass::Combine<Real>{1, y1_.data(), 1, error, y1_.data()});
-    return {Outcome::done, system.norm(error)};
+    return {Outcome::done, strictness_ * system.norm(error)};
   }
 
   TAUT_INLINE bool close(Sys& system, const Clock<Real>& clock, Real h, bool /*lands*/) {
@@ -136,6 +140,7 @@ class Rosenbrock : public OneStep<Sys, Method::get().error_order> {
   Array f0_;
   Array dfdt_;
   Array z_;  // a stage's gamma y', and then f at the end of the step
+  float strictness_;
   bool has_f0_ = false;
 };
 

@@ -89,9 +89,13 @@ TEST_CASE("slow modes do not hide behind a preconditioner") {
   for (const unsigned seed : {638, 705, 8220, 13467}) checked(Trial(seed));
 }
 
-TEST_CASE("the errors of bdf's many steps do not add up at a tight tolerance") { checked(Trial(2870)); }
+TEST_CASE("the errors of many steps do not add up at a tight tolerance") {
+  for (const unsigned seed : {2870, 28214, 72062}) checked(Trial(seed));
+}
 
 TEST_CASE("a step is cut back no further than it can be resolved") { checked(Trial(6811)); }
+
+TEST_CASE("sparse LU picks its pivots in the units of the tolerances") { checked(Trial(82598)); }
 
 TEST_CASE("solves from many threads at once give what they give alone") {
   const std::vector<Trial> trials = cheap_trials(60, 2000);
