@@ -12,6 +12,9 @@
 #include <sstream>
 #include <thread>
 
+// clang-tidy cannot read GCC's omp.h.
+extern "C" void omp_set_num_threads(int count);
+
 namespace {
 
 using stress::Ending;
@@ -119,6 +122,7 @@ TEST_CASE("ten thousand solves leak nothing") {
   const auto heap_after = [&](std::size_t solves) {
     // The allocator counts a thread's cache of freed blocks as used until that thread ends.
     std::jthread([&] {
+      omp_set_num_threads(1);  // OpenMP's own threads would end some time after this one
       for (std::size_t k = 0; k < solves; ++k) trials[k % trials.size()].run();
     }).join();
     const struct mallinfo2 heap = mallinfo2();
