@@ -5,6 +5,7 @@
 #include <taut/solver/newton/linearization.hpp>
 
 #include <numeric>
+#include <optional>
 
 namespace taut::newton {
 
@@ -158,10 +159,15 @@ class DenseJacobian {
     if (!taping_) return false;
     std::vector<int> rows(n);
     std::iota(rows.begin(), rows.end(), 0);
-    ad::Tape tape(n, 2 * static_cast<std::size_t>(entries_.size()), n / runs_per_sweep);
+    if (!tape_) tape_.emplace(n, 2 * static_cast<std::size_t>(entries_.size()), n / runs_per_sweep);
+    ad::Tape& tape = *tape_;
+    tape.clear();
     model.passes().trace(model.host_site(), Part::jacobian, {rows.data(), n}, tape);
     taping_ = !tape.exhausted();
-    if (!taping_) return false;
+    if (!taping_) {
+      tape_.reset();
+      return false;
+    }
 
     const double sign = model.form().residual ? -1 : 1;
     written_.assign(entries_.size(), 0);
@@ -193,6 +199,7 @@ class DenseJacobian {
   ArrayOf<S, double> row_sizes_;
   ArrayOf<S, double> row_scales_;
   std::vector<double> written_;  ///< on the host
+  std::optional<ad::Tape> tape_;
   bool taping_ = std::is_same_v<S, HostSpace>;
 };
 

@@ -20,6 +20,14 @@ Tape::Tape(int variables, std::size_t max_entries, double max_sweeps)
   looked = false;
 }
 
+void Tape::clear() {
+  rewind();
+  entries_.clear();
+  row_ends_.clear();
+  visits_ = 0;
+  exhausted_ = false;
+}
+
 bool Tape::may_have_branched() { return looked; }
 void Tape::note_look() { looked = true; }
 

@@ -32,6 +32,9 @@ class Tape {
   /// Forgets the operations, and keeps the rows.
   void rewind() { operations_.clear(); }
 
+  /// Forgets the rows too, and keeps the memory.
+  void clear();
+
   bool exhausted() const { return exhausted_; }
   /// Whether this thread has looked at a tracer's value since it made a tape, as a comparison or an index
   /// does. If not, the model takes the same path at every point.
