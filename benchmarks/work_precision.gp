@@ -4,10 +4,10 @@ set output ARG2
 set multiplot layout 3,3 title 'Seconds against the error reached, on one core'
 set logscale xy
 set format xy '10^{%T}'
-set xrange [1e-2:1e-10]
+set xrange [1e-10:1e-2]
 set xtics 100
 set grid lc 'gray80'
-set key top left reverse Left
+set key top right
 
 solvers = 'automatic bdf sundials diffsol'
 labels = 'taut "taut, bdf" SUNDIALS diffsol'
