@@ -104,7 +104,8 @@ template <class Pass>
     const int i = rows[k];
     do {
       values[k] = pass.entry(i, pass.entries.columns[k]);
-    } while (++k < end && rows[k] == i);
+      ++k;
+    } while (k < end && rows[k] == i);
   }
 }
 
