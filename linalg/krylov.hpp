@@ -53,8 +53,9 @@ struct KrylovGoal {
 
   /// The residual to reach, given the norms of b and of x so far. Their ratio bounds the inverse from below.
   double residual(double b, double x) const {
-    constexpr double rounding = 1e-15;
-    return std::max(std::max(absolute, relative * x) / std::max(amplification, x / b), rounding * b);
+    // Below the rounding of b's largest components, the small ones still gain.
+    constexpr double least = 1e-18;
+    return std::max(std::max(absolute, relative * x) / std::max(amplification, x / b), least * b);
   }
 };
 

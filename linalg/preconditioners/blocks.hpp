@@ -60,6 +60,7 @@ TAUT_INLINE void invert(BlockSize<N> size, double* a, double* scale) {
   const int n = size();
   int pivots[BlockSize<N>::capacity];
   for (int k = 0; k < n; ++k) scale[k] = scale[k] > 0 ? scale[k] : 1;
+  bool reordered = false;
   for (int k = 0; k < n; ++k) {
     int best = k;
     for (int i = k + 1; i < n; ++i) {
@@ -69,7 +70,10 @@ TAUT_INLINE void invert(BlockSize<N> size, double* a, double* scale) {
     for (int j = 0; j < n; ++j) exchange(a[k * n + j], a[best * n + j]);
     exchange(scale[k], scale[best]);
 
-    const double reciprocal = reciprocal_of_pivot(a[k * n + k], scale[k]);
+    // Off the diagonal, a pivot has the ratio of two units in it, so its size tells nothing.
+    reordered = reordered || best != k;
+    const double pivot = a[k * n + k];
+    const double reciprocal = reordered && pivot != 0 ? 1 / pivot : reciprocal_of_pivot(pivot, scale[k]);
     a[k * n + k] = 1;
     for (int j = 0; j < n; ++j) a[k * n + j] *= reciprocal;
     for (int i = 0; i < n; ++i) {

@@ -148,10 +148,11 @@ class Consistency {
     const int larger = diagonal_ ? 0 : (single ? 1 : 7);
     Real best = first;
     auto least = Real(0.02);
+    auto shrink = Real(1e-4);
     for (int k = 0; k < larger + (single ? 3 : 7); ++k) {
       // If a larger one came close, no smaller one will do better.
       const bool settles = k == larger + 1 && best != first;
-      if (k > 0) gamma_ = k <= larger ? 10 * gamma_ : Real(1e-4) * (k == larger + 1 ? first : gamma_);
+      if (k > 0) gamma_ = k <= larger ? 10 * gamma_ : shrink * (k == larger + 1 ? first : gamma_);
       if (settles) gamma_ = best;
       system.linearize(t, y, yp);
       if (!system.factor(gamma_)) continue;
@@ -162,6 +163,8 @@ class Consistency {
       const Real size = system.norm(u());
       if (miss <= Real(single ? 0.02 : 1e-4) * size || settles) return Status::running;
       if (k == 0) status = Status::high_index;
+      // A near miss falls with gamma, and a long leap would land in the rounding.
+      if (k == 0 || k > larger) shrink = std::max(Real(1e-4), Real(1e-5) * size / miss);
       if (miss < least * size) {
         least = miss / size;
         best = gamma_;

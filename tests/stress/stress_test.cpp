@@ -89,7 +89,7 @@ TEST_CASE("a random stiff system ends near the truth, or in an error") {
 }
 
 TEST_CASE("slow modes do not hide behind a preconditioner") {
-  for (const unsigned seed : {638, 705, 8220, 13467}) checked(Trial(seed));
+  for (const unsigned seed : {638, 705, 8220, 13467, 74075}) checked(Trial(seed));
 }
 
 TEST_CASE("the errors of many steps do not add up at a tight tolerance") {
@@ -97,6 +97,10 @@ TEST_CASE("the errors of many steps do not add up at a tight tolerance") {
 }
 
 TEST_CASE("a step is cut back no further than it can be resolved") { checked(Trial(6811)); }
+
+TEST_CASE("a Krylov solve goes on below the rounding of its stiffest component") { checked(Trial(41119)); }
+
+TEST_CASE("a mass matrix that is not diagonal is not taken for a higher index") { checked(Trial(20808)); }
 
 TEST_CASE("sparse LU picks its pivots in the units of the tolerances") { checked(Trial(82598)); }
 
