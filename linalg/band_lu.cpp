@@ -1,5 +1,6 @@
 #include <taut/linalg/band_lu.hpp>
 #include <taut/linalg/error.hpp>
+#include <taut/linalg/unit.hpp>
 
 #include <lapack.h>
 
@@ -50,7 +51,7 @@ bool BandLu::factor(const CsrMatrix<double>& a, const double* weight) {
     // Partial pivoting compares rows, and those of a DAE differ in scale by a factor of the step size.
     double sum = 0;
     for (int k = starts[i]; k < starts[i + 1]; ++k)
-      sum += std::abs(values[k]) / (weight != nullptr ? std::min(weight[indices[k]], 1e100) : 1);
+      sum += std::abs(values[k]) * (weight != nullptr ? detail::unit_of(weight[indices[k]]) : 1);
     if (!std::isnormal(sum)) return false;
     const double scale = row_scales_[i] = 1 / sum;
     for (int k = starts[i]; k < starts[i + 1]; ++k) {

@@ -3,6 +3,7 @@
 #include <taut/linalg/error.hpp>
 #include <taut/linalg/replayed_lu.hpp>
 #include <taut/linalg/sparse_lu.hpp>
+#include <taut/linalg/unit.hpp>
 
 #include <klu.h>
 
@@ -110,7 +111,7 @@ class SparseLu::State {
     common_.scale = weight != nullptr ? 0 : defaults().scale;
     units_.resize(weight != nullptr ? size_ : 0);
     if (weight == nullptr) return;
-    for (int j = 0; j < size_; ++j) units_[j] = 1 / std::min(weight[j], 1e100);
+    for (int j = 0; j < size_; ++j) units_[j] = detail::unit_of(weight[j]);
     for (std::size_t k = 0; k < values_.size(); ++k) values_[k] *= units_[indices_[k]];
   }
 

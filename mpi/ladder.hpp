@@ -65,10 +65,9 @@ class SparseJacobian<mpi::DistributedSpace<S>> {
 
   void start(Linearization<Whole>& model) {
     const S local = model.space().local().resized(model.space().input_size());
-    const std::vector<double> p(model.site().p.size());
     const Situation here{local.size(), Streamed<S>, model.form(), {}, true};
     auto passes = dynamic_cast<const mpi::HasSquaredPasses<S>&>(model.passes()).squared_passes();
-    squared_ = Squared{{local, std::move(passes), NewtonSetup{p, {}, true}}, {max_entries(here), checks_}};
+    squared_ = Squared{{local, std::move(passes), model.site().p.size()}, {max_entries(here), checks_}};
   }
 
   SparsePattern own_rows(int count) const {

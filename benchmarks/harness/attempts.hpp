@@ -7,6 +7,9 @@
 
 #include <cmath>
 
+// clang-tidy cannot read GCC's omp.h.
+extern "C" void omp_set_num_threads(int count);
+
 namespace bench {
 
 enum class Cores { one, all };

@@ -12,9 +12,6 @@
 
 #include <thread>
 
-// clang-tidy cannot read GCC's omp.h.
-extern "C" void omp_set_num_threads(int count);
-
 namespace bench {
 namespace {
 

@@ -7,9 +7,6 @@
 
 #include <fmt/core.h>
 
-// clang-tidy cannot read GCC's omp.h.
-extern "C" void omp_set_num_threads(int count);
-
 namespace bench {
 namespace {
 

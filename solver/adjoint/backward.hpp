@@ -23,7 +23,7 @@ class Backward {
         linear_(reversal, task, device),
         space_(linear_.space),
         trajectory_(space_.resized(task.shape.states), reversal, task),
-        scales_(space_, task, linear_.matrices, trajectory_.largest()),
+        scales_(space_, task, linear_.matrices, trajectory_),
         state_(space_.template allocate<double>()),
         unobserved_(task.observes ? static_cast<int>(task.options.save_at.size()) : 0),
         live_(task.shape.integrals > 0) {
@@ -31,10 +31,8 @@ class Backward {
   }
 
   Gradient run() {
-    while (trajectory_.step_back()) {
-      scales_.match(trajectory_.method(), task_.options.rtol);
-      cross_window();
-    }
+    cross_window();
+    while (trajectory_.step_back()) cross_window();
     const std::vector<double> all = cross_handler(segment(0, 0), task_.start.y0, task_.start.p,
                                                   [this](Taped& at) { reversal_.initial(at); });
     const auto dp = all.begin() + task_.shape.states;

@@ -100,16 +100,22 @@ struct SetTolerance {
   }
 };
 
+/// The backward solve is by `bdf`, which needs a tighter tolerance to be as accurate as these two methods.
+inline double backward_rtol(Method forward, double rtol) {
+  const bool sharp = forward == Method::radau5 || forward == Method::rodas5p;
+  return sharp ? std::max(rtol / 10, std::min(rtol, 1e-12)) : rtol;
+}
+
 template <Space S>
 class Scales {
  public:
-  Scales(const S& space, const Task& task, const Transposes<S>& matrices, const double* largest)
+  Scales(const S& space, const Task& task, const Transposes<S>& matrices, const Trajectory<S>& forward)
       : space_(space),
         shape_(task.shape),
-        rtol_(task.options.rtol),
+        rtol_(backward_rtol(forward.method(), task.options.rtol)),
         span_(std::abs(task.start.t1 - task.start.t0)),
         matrices_(matrices),
-        largest_(largest),
+        largest_(forward.largest()),
         effects_(detail::upload(space, std::vector<double>(task.start.p.size() + 1))),
         lengths_(effects_),
         atol_(space.template allocate<double>()) {
@@ -117,15 +123,9 @@ class Scales {
     for (int i = 0; i < shape_.states; ++i) {
       const double atol = std::max(task.options.atol[static_cast<std::size_t>(i)], 1e-100);
       floor_ = std::min(floor_, atol);
-      least.push_back(atol / rtol_);
+      least.push_back(atol / task.options.rtol);
     }
     least_ = detail::upload(space, least);
-  }
-
-  /// The backward solve is by `bdf`, which needs a tighter tolerance to be as accurate as these two methods.
-  void match(Method forward, double rtol) {
-    const bool sharp = forward == Method::radau5 || forward == Method::rodas5p;
-    rtol_ = sharp ? std::max(rtol / 10, std::min(rtol, 1e-12)) : rtol;
   }
 
   Tolerances<double> tolerances() const { return {rtol_, 0, atol_.data()}; }

@@ -66,6 +66,7 @@ struct KeepLargest {
 template <Space S>
 class Trajectory final : private detail::Sink {
  public:
+  /// Runs the whole solve, and holds its last window.
   Trajectory(const S& space, const Reversal<S>& reversal, const Task& task)
       : space_(space),
         reversal_(reversal),
@@ -73,19 +74,13 @@ class Trajectory final : private detail::Sink {
         checkpoints_(task),
         largest_(space.template allocate<double>()) {
     space.for_each(pass::Fill<double>{0, largest_.data()});
+    load_window(task.start.t1);
   }
 
-  /// Moves to the last window, or to the one before this. False if this one began at the start.
+  /// Moves to the window before this. False if this one began at the start.
   bool step_back() {
     if (whole_) return false;
-    const double end = pieces_.empty() ? task_.start.t1 : pieces_.front().origin + pieces_.front().start;
-    while (!pieces_.empty()) drop();
-    whole_ = checkpoints_.rewind(end);
-    sweep(end);
-    while (!whole_ && !can_begin(pieces_.front())) {
-      drop();
-      if (pieces_.empty()) refuse_crowded_steps(end);
-    }
+    load_window(pieces_.front().origin + pieces_.front().start);
     return true;
   }
 
@@ -100,6 +95,16 @@ class Trajectory final : private detail::Sink {
   /// Whether a double tells its start well enough for a window to end there.
   static bool can_begin(const Piece<S>& piece) {
     return piece.h != 0 && (piece.start == 0 || resolves(piece.origin + piece.start, piece.h));
+  }
+
+  void load_window(double end) {
+    while (!pieces_.empty()) drop();
+    whole_ = checkpoints_.rewind(end);
+    sweep(end);
+    while (!whole_ && !can_begin(pieces_.front())) {
+      drop();
+      if (pieces_.empty()) refuse_crowded_steps(end);
+    }
   }
 
   void sweep(double end) {

@@ -121,7 +121,7 @@ class Transposes {
         weight_(filled(shape_.joint_size(), 1e6)),
         ones_(filled(shape_.integrals, 1)),
         forcing_(filled(shape_.backward_size(), 0)),
-        joint_(space.resized(shape_.joint_size()), reversal.joint(), {task.start.p, {}, true}),
+        joint_(space.resized(shape_.joint_size()), reversal.joint(), shape_.parameters),
         max_entries_(std::min((std::size_t{1} << 24U) + std::size_t{256} * shape_.joint_size(),
                               std::size_t{1} << 29U)),
         jacobian_(max_entries_, newton::Checks::where_it_branches) {}

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <taut/linalg/host_space.hpp>
+#include <taut/linalg/unit.hpp>
 #include <taut/solver/model/lanes.hpp>
 #include <taut/solver/newton/linearization.hpp>
 
@@ -30,7 +31,7 @@ struct DropNonFinite {
 struct ChooseUnit {
   const double* weight;
   double* units;
-  TAUT_HD void operator()(int i) const { units[i] = 1 / (weight[i] < 1e100 ? weight[i] : 1e100); }
+  TAUT_HD void operator()(int i) const { units[i] = detail::unit_of(weight[i]); }
 };
 
 /// The sizes of a row of J and of M, with each component in its unit.

@@ -32,7 +32,7 @@ template <Space S>
 class Ladder final : public ErasedNewton<S> {
  public:
   Ladder(const S& space, std::unique_ptr<ModelPasses<S>> passes, const NewtonSetup& setup)
-      : model_(space, std::move(passes), setup),
+      : model_(space, std::move(passes), static_cast<int>(setup.p.size())),
         situation_{
             static_cast<int>(std::min<long long>(space.global_size(), std::numeric_limits<int>::max())),
             Streamed<S>, model_.form(), setup.options, Distributed<S>},

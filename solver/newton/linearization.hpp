@@ -87,14 +87,14 @@ struct AddQuotient {
 template <Space S>
 class Linearization {
  public:
-  Linearization(const S& space, std::unique_ptr<ModelPasses<S>> passes, const NewtonSetup& setup)
+  Linearization(const S& space, std::unique_ptr<ModelPasses<S>> passes, int parameters)
       : space_(space),
         passes_(std::move(passes)),
         form_(passes_->form()),
         y_(doubles(space)),
         yp_(doubles(space, form_.residual)),
         weight_(doubles(space)),
-        p_(doubles(space.resized(static_cast<int>(setup.p.size())))),
+        p_(doubles(space.resized(parameters))),
         mass_v_(doubles(space, form_.mass)),
         value_(doubles(space, !form_.differentiable)),
         step_(doubles(space, !form_.differentiable)),

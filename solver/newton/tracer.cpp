@@ -25,7 +25,7 @@ void Tape::clear() {
   entries_.clear();
   row_ends_.clear();
   visits_ = 0;
-  exhausted_ = false;
+  exhausted_ = looked = false;
 }
 
 bool Tape::may_have_branched() { return looked; }

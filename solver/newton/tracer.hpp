@@ -36,8 +36,8 @@ class Tape {
   void clear();
 
   bool exhausted() const { return exhausted_; }
-  /// Whether this thread has looked at a tracer's value since it made a tape, as a comparison or an index
-  /// does. If not, the model takes the same path at every point.
+  /// Whether this thread has looked at a tracer's value since it made or cleared a tape, as a comparison or
+  /// an index does. If not, the model takes the same path at every point.
   static bool may_have_branched();
   static void note_look();
 
