@@ -67,7 +67,6 @@ class Rosenbrock : public OneStep<Sys, Method::get().error_order> {
   TAUT_INLINE explicit Rosenbrock(const Sys& system)
       : Base(system),
         f0_(system.allocate()),
-        dfdt_(system.allocate()),
         z_(system.allocate()),
         strictness_(static_cast<float>(strictness(system.tolerances.rtol, 1e-7, 0.3F))) {
     allocate_all(system, k_);
@@ -87,7 +86,7 @@ class Rosenbrock : public OneStep<Sys, Method::get().error_order> {
     if (!system.factor(gamma())) return {Outcome::singular};
     const Real nearby = std::min(std::abs(h), std::sqrt(epsilon<Real>) * (std::abs(t) + 100 * std::abs(h)));
     system.equations.time_derivative(t, clock.at(h < 0 ? -nearby : nearby), y0_.data(), nullptr,
-                                     dfdt_.data());
+                                     k_[0].data());
 
     if (!all_of_stages<stages>([&](auto i) { return this->template solve_stage<i>(system, clock); })) {
       return {Outcome::diverged};
@@ -110,7 +109,7 @@ class Rosenbrock : public OneStep<Sys, Method::get().error_order> {
   }
 
   TAUT_INLINE void interpolate(const Sys& system, Real theta, Real* y, Real* slope, Real scale) const {
-    constexpr auto table = Method::get();
+    constexpr auto table = tableau::beyond_first_stage(Method::get());
     Base::interpolate_with(system, Base::each_of(k_, 1), table.dense, theta, y, slope, scale);
   }
 
@@ -120,25 +119,24 @@ class Rosenbrock : public OneStep<Sys, Method::get().error_order> {
  private:
   template <int i>
   TAUT_INLINE bool solve_stage(Sys& system, const Clock<Real>& clock) {
-    constexpr auto table = Method::get();
+    constexpr auto table = tableau::beyond_first_stage(Method::get());
     Real* k = k_[i].data();
-    const Real time_weight = gamma() * h_ * Real(table.d[i]);
     if constexpr (i == 0) {
-      system.space().for_each(pass::Combine<Real>{gamma(), f0_.data(), time_weight, dfdt_.data(), k});
+      system.space().for_each(pass::Combine<Real>{gamma(), f0_.data(), gamma() * gamma(), k, k});
     } else {
       system.space().for_each(pass::RosenbrockStage<Real, i>{y0_.data(), terms<i>(k_, table.a[i], Real(1)),
                                                              terms<i>(k_, table.coupling[i], Real(-diagonal)),
                                                              y1_.data(), z_.data()});
       system.defect(clock.at(Real(table.c[i]) * h_), y1_.data(), z_.data(), gamma(), k);
-      if (table.d[i] != 0) system.space().for_each(pass::Combine<Real>{1, k, time_weight, dfdt_.data(), k});
+      if (table.d[i] != 0)
+        system.space().for_each(pass::Combine<Real>{1, k, -h_ * Real(table.d[i]), f0_.data(), k});
     }
     // No iteration follows, and the weights of the stages reach 10.
     return system.solve(k, Real(0.002));
   }
 
-  Array k_[stages];
+  Array k_[stages];  // the first holds df/dt until it is solved for
   Array f0_;
-  Array dfdt_;
   Array z_;  // a stage's gamma y', and then f at the end of the step
   float strictness_;
   bool has_f0_ = false;

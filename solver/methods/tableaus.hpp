@@ -95,6 +95,21 @@ struct Rosenbrock {
   Quadratic dense[S];
 };
 
+/// The same method for the unknowns k[i] - (d[i] / gamma) k[0], in which df/dt enters only the first stage.
+/// They are smaller by a power of h, and so is the rounding that their solves leave in a conserved sum.
+template <int S>
+TAUT_FN Rosenbrock<S> beyond_first_stage(Rosenbrock<S> table) {
+  for (int j = 1; j < S; ++j) {
+    const double share = table.d[j] / table.gamma;
+    for (int i = j + 1; i < S; ++i) {
+      table.a[i][0] += share * table.a[i][j];
+      table.coupling[i][0] += share * table.coupling[i][j];
+    }
+    for (int m = 0; m < 3; ++m) table.dense[0][m] += share * table.dense[j][m];
+  }
+  return table;
+}
+
 /// Rodas5P, order 5(4), with an interpolant of order 4. Steinebach, BIT 63 (2023) 27.
 struct Rodas5P {
   TAUT_FN static Rosenbrock<8> get() {

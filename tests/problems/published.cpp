@@ -24,6 +24,13 @@ TEST_CASE("every implicit method reaches the published values") {
   }
 }
 
+TEST_CASE("rodas5p keeps rounding out of the sum that e5 conserves") {
+  const AnyStandard standard = taut::problems::find("e5");
+  const Description& about = describe(standard);
+  for (const double rtol : {1e-5, 1e-6, 1e-7})
+    CHECK_LT(about.error(solve(standard, Method::rodas5p, about.options(rtol))), 10 * rtol);
+}
+
 TEST_CASE("the default method gets more digits from a tighter tolerance") {
   for (const AnyStandard& standard : catalogue()) {
     const Description& about = describe(standard);
