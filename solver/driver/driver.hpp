@@ -158,7 +158,7 @@ class Driver {
 
   /// The time at theta in the step being walked.
   TAUT_INLINE double time_at(Real theta) const {
-    return theta >= 1 && control_.step.lands ? timeline_.target()
+    return theta >= 1 && control_.step.lands ? control_.step.end
                                              : span_.origin + (span_.start + theta * span_.h);
   }
 

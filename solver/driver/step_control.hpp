@@ -37,6 +37,8 @@ struct Workspace {
 template <class Sys, class Stepper>
 class StepControl {
   using Real = typename Sys::Real;
+  /// Far less accurate than the ends of its step, so that a step had better end on a saved time.
+  static constexpr bool weak_interpolant = !Stepper::multistep && Stepper::implicit;
 
  public:
   struct Result {
@@ -79,13 +81,13 @@ class StepControl {
   /// One attempt. `interpolates` says that the interpolant will be used even where no time is saved.
   TAUT_INLINE Result try_step(Sys& system, const Timeline<Real>& timeline, Workspace<Sys>& work,
                               bool interpolates) {
-    step = timeline.fit(wanted_);
+    step = timeline.fit(wanted_, weak_interpolant ? timeline.lone_save(wanted()) : timeline.target());
     Trial<Real> trial = stepper.attempt(system, timeline.clock, step.h);
     if (passes(trial) && timeline.schedule.nonnegative != nullptr) {
       const pass::LiftToZero<Real> lift{timeline.schedule.nonnegative, stepper.proposal()};
       trial.error = std::max(trial.error, system.norm_of(lift));
     }
-    if constexpr (!Stepper::multistep && Stepper::implicit) {
+    if constexpr (weak_interpolant) {
       const bool saves = timeline.save_due(timeline.clock.elapsed + 0.999 * step.h);
       if (passes(trial) && (interpolates || saves || interpolant_binds_)) {
         Real error = 0;

@@ -96,21 +96,32 @@ struct Timeline {
 
   struct Step {
     Real h;
-    bool lands;  ///< on the target
+    bool lands;
+    double end;  ///< if it lands
   };
 
-  /// The step to take, given the one wanted. The last few before a target are made equal.
-  TAUT_INLINE Step fit(Real wanted) const {
-    const auto remaining = static_cast<Real>(sign * (target() - clock.origin - clock.elapsed));
+  /// The next saved time, if steps of this size can land on it and leave no sliver. Otherwise the target.
+  TAUT_INLINE double lone_save(Real size) const {
+    const double end = target();
+    if (next_save >= schedule.save_at.size()) return end;
+    const double t = schedule.save_at[next_save];
+    const double following = next_save + 1 < schedule.save_at.size() ? schedule.save_at[next_save + 1] : end;
+    const double room = std::min(sign * (following - t), sign * (end - t));
+    return room > size && sign * (t - clock.origin - clock.elapsed) > 0.1 * size ? t : end;
+  }
+
+  /// The step to take towards `end`, given the one wanted. The last few are made equal.
+  TAUT_INLINE Step fit(Real wanted, double end) const {
+    const auto remaining = static_cast<Real>(sign * (end - clock.origin - clock.elapsed));
     Real size = std::abs(wanted);
     Real stretched = Real(1.03) * size;
     if (schedule.max_step > 0) {
       size = std::min(size, static_cast<Real>(schedule.max_step));
       stretched = std::min(stretched, static_cast<Real>(schedule.max_step));
     }
-    if (remaining <= stretched) return {sign * remaining, true};
+    if (remaining <= stretched) return {sign * remaining, true, end};
     if (remaining < 3 * stretched) size = remaining / std::ceil(remaining / stretched);
-    return {sign * size, false};
+    return {sign * size, false, end};
   }
 };
 

@@ -1,7 +1,9 @@
 // Hard cases of time and of bad numbers.
 #include <solver/ways.hpp>
 
+#include <algorithm>
 #include <limits>
+#include <random>
 
 using ways::last;
 using ways::mentions;
@@ -120,6 +122,34 @@ TEST_CASE("save_at is followed exactly, or refused by entry") {
     for (const double bad : {-0.1, 1.5, nan_value})
       CHECK(refuses([&] { way.solve({.save_at = {bad}}); }, "save_at[0]"));
   }
+}
+
+TEST_CASE("saved times are met both ways in time, alone or crowded, and however near a knot") {
+  std::mt19937 random(7);
+  std::uniform_real_distribution<double> uniform;
+  for (int trial = 0; trial < 20; ++trial) {
+    const double sign = trial % 2 == 0 ? 1 : -1;
+    const double knot = 1 + uniform(random);
+    std::vector<double> times{1e-300, std::nextafter(knot, 0), std::nextafter(knot, 9), std::nextafter(4, 0)};
+    for (int k = 0; k < 4; ++k) {
+      times.push_back(3 * uniform(random));
+      times.push_back(times.back() + std::pow(10, -17 * uniform(random)));
+    }
+    std::ranges::sort(times);
+    for (double& t : times) t *= sign;
+    FOR_EACH_WAY(way, taut::Problem(Riccati{}, {1.0}, {0, 4 * sign}, {0, 0, -sign})) {
+      const auto s = way.solve({.save_at = times, .knots = {sign * knot}});
+      REQUIRE(s.t == times);
+      for (std::size_t k = 0; k < times.size(); ++k) CHECK(way.right(s.y(k, 0), 1 / (1 + sign * times[k])));
+    }
+  }
+}
+
+TEST_CASE("a saved time that stands alone has the accuracy of a step's end") {
+  const taut::Problem problem(Riccati{}, {1.0}, {0, 10}, {0, 0, -1});
+  // Its interpolant would be some tenths of a tolerance off.
+  const auto s = taut::solve(problem, taut::Method::radau5, {.rtol = 1e-7, .save_at = {0.7, 2.3, 6.1}});
+  for (std::size_t k = 0; k < s.t.size(); ++k) CHECK(std::abs(s.y(k, 0) * (1 + s.t[k]) - 1) < 1e-8);
 }
 
 TEST_CASE("NaN on a trial step shrinks the step") {
