@@ -3,7 +3,8 @@
 //
 // Under a weak preconditioner the error of a smooth mode is still far larger than its residual. So each new
 // preconditioner is followed by one rough solve that measures by how much, and the goal is tightened by that.
-// A few slow modes among many fast ones escape a rough solve, so now and then a close one checks it.
+// A few slow modes among many fast ones escape a rough solve, so a close one checks it now and then, and
+// whenever it finds far less than before.
 #pragma once
 
 #include <taut/linalg/bicgstab.hpp>
@@ -163,6 +164,7 @@ class KrylovStage final : public Stage<S> {
       preconditioner_ = make_preconditioner(*matrix.assembled);
     }
     ++stats.factorizations;
+    expected_ = amplification_ * std::min(1.0, std::fabs(matrix.gamma / prepared_gamma_));
     prepared_gamma_ = matrix.gamma;
     amplification_ = 0;
     solves_ = 0;
@@ -176,7 +178,8 @@ class KrylovStage final : public Stage<S> {
     // Under a quarter, the residual cannot hide even one component that the preconditioner blots out.
     KrylovResult rough = iterate(matrix, x_.data(), {weight, 0, 0.24, 1, max_products_}, stats);
     if (rough.outcome != KrylovResult::converged) return rough;
-    if (misled_ || ++rough_solves_ % 16 == 0 || std::fabs(matrix.gamma) > 10 * checked_gamma_) {
+    const bool doubtful = misled_ || 10 * rough.growth < expected_;
+    if (doubtful || ++rough_solves_ % 16 == 0 || std::fabs(matrix.gamma) > 10 * checked_gamma_) {
       space_.for_each(Scatter{{weight, space_.offset()}, x_.data()});
       const KrylovResult close = iterate(matrix, x_.data(), {weight, 0, 1e-3, 1, 1000}, stats);
       checked_gamma_ = std::fabs(matrix.gamma);
@@ -253,6 +256,7 @@ class KrylovStage final : public Stage<S> {
   double prepared_gamma_ = 0;
   double drift_ = 1;
   double amplification_ = 0;  ///< 0 until it is measured
+  double expected_ = 0;       ///< what that of the last preconditioner suggests
   double checked_gamma_ = 0;  ///< of the last close solve
   int rough_solves_ = 0;
   bool misled_ = false;  ///< whether a rough solve has ever been far out

@@ -89,7 +89,7 @@ TEST_CASE("a random stiff system ends near the truth, or in an error") {
 }
 
 TEST_CASE("slow modes do not hide behind a preconditioner") {
-  for (const unsigned seed : {638, 705, 8220, 13467, 74075}) checked(Trial(seed));
+  for (const unsigned seed : {638, 705, 8220, 13467, 74075, 92720}) checked(Trial(seed));
 }
 
 TEST_CASE("the errors of many steps do not add up at a tight tolerance") {
