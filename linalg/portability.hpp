@@ -43,7 +43,9 @@
 #ifdef __CUDA_ARCH__
 #define TAUT_ALWAYS_INLINE TAUT_INLINE
 #define TAUT_KERNEL_UNROLL TAUT_UNROLL
+#define TAUT_NO_UNROLL _Pragma("unroll 1")
 #else
 #define TAUT_ALWAYS_INLINE TAUT_HD __attribute__((always_inline)) inline
 #define TAUT_KERNEL_UNROLL
+#define TAUT_NO_UNROLL
 #endif

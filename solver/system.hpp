@@ -1,6 +1,7 @@
 // What a method works on: the equations, their Newton system, the tolerances and the count of work.
 #pragma once
 
+#include <taut/linalg/reciprocal.hpp>
 #include <taut/linalg/space.hpp>
 #include <taut/solver/newton/newton_system.hpp>
 
@@ -28,7 +29,7 @@ struct Tolerances {
   const Real* atol_each;  ///< on the space, or null
 
   TAUT_INLINE Real weight(int i, Real y) const {
-    return 1 / ((atol_each != nullptr ? atol_each[i] : atol) + rtol * std::abs(y));
+    return rough_reciprocal((atol_each != nullptr ? atol_each[i] : atol) + rtol * std::abs(y));
   }
 };
 

@@ -22,7 +22,7 @@ concept RunsInKernel =
 extern __shared__ __align__(16) std::byte block_memory[];
 
 template <Method method, class Real, class M>
-__global__ void __launch_bounds__(32)
+__global__ void __launch_bounds__(32, 1)
     solve_by_threads(const __grid_constant__ Batch<Real> batch, Placement placement) {
   const std::ptrdiff_t m = std::ptrdiff_t{blockIdx.x} * 32 + threadIdx.x;
   if (m >= batch.count) return;
@@ -56,7 +56,7 @@ __global__ void __launch_bounds__(TeamSpace::max_threads)
 /// LU.
 template <class M>
 bool runs_in_thread() {
-  if constexpr (Small<M>) return static_size<M>() <= 16 || unrolled::Planned<M>::straight;
+  if constexpr (Small<M>) return static_size<M>() <= 16 || elimination::PlannedFor<M>::straight;
   return false;
 }
 
@@ -80,6 +80,7 @@ Kernel kernel_for(const M& model, Method method) {
   if constexpr (Small<M>) {
     with_compiled_method<M, Choice>(method, [&]<Method compiled>(MethodConstant<compiled>) {
       kernel = {reinterpret_cast<const void*>(&solve_by_threads<compiled, Real, M>), changes_parameters<M>};
+      kernel.idle_stack_bytes = sizeof(typename SmallSystem<Real, M, compiled>::Spill);
     });
   }
   if constexpr (!Small<M> || static_size<M>() > 16) {

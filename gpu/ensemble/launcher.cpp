@@ -1,9 +1,12 @@
 #include <taut/gpu/ensemble/launcher.hpp>
 
 #include <algorithm>
+#include <bit>
 
 namespace taut::detail {
 namespace {
+
+constexpr int warp = 32;
 
 int attribute(cudaDeviceAttr which) {
   int device = 0;
@@ -13,13 +16,41 @@ int attribute(cudaDeviceAttr which) {
   return value;
 }
 
+cudaFuncAttributes attributes_of(const void* entry) {
+  cudaFuncAttributes attributes{};
+  cuda::check(cudaFuncGetAttributes(&attributes, entry), "loading a kernel");
+  return attributes;
+}
+
+/// A member that outgrows the registers lives on the stack. Two warps whose stacks stay in the first-level cache do more than eight that evict each other. Returns zero where the registers are the tighter limit.
+int warps_in_cache(const Kernel& kernel) {
+  const cudaFuncAttributes attributes = attributes_of(kernel.entry);
+  if (attributes.localSizeBytes <= kernel.idle_stack_bytes) return 0;
+  const auto stacks = static_cast<int>(attributes.localSizeBytes - kernel.idle_stack_bytes) * warp;
+  // The cache is one store with shared memory, and 28 KiB larger than the most that this can take.
+  const int cache = attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) + (28 << 10);
+  const int warps = std::max(2, (cache + stacks / 2) / stacks);
+  return warps < 8 ? warps : 0;
+}
+
+/// Lets only `warps` blocks share a multiprocessor: it is asked for little shared memory, which they fill.
+cudaLaunchAttribute crowd_out(int warps, std::size_t& shared_bytes) {
+  const auto blocks = static_cast<std::size_t>(warps);
+  const auto reserved = static_cast<std::size_t>(attribute(cudaDevAttrReservedSharedMemoryPerBlock));
+  const auto most = static_cast<std::size_t>(attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor));
+  constexpr std::size_t grain = 256;
+  const std::size_t asked = std::max<std::size_t>(8 << 10, std::bit_ceil(blocks * (shared_bytes + reserved + grain)));
+  shared_bytes = (asked / blocks - reserved) / grain * grain;
+  cudaLaunchAttribute carveout{.id = cudaLaunchAttributePreferredSharedMemoryCarveout, .pad = {}, .val = {}};
+  carveout.val.sharedMemCarveout = static_cast<unsigned>(std::min<std::size_t>(100, 100 * asked / most));
+  return carveout;
+}
+
 }  // namespace
 
 std::size_t shared_capacity(const void* entry) {
-  cudaFuncAttributes attributes{};
-  cuda::check(cudaFuncGetAttributes(&attributes, entry), "loading a kernel");
   const int capacity =
-      attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - static_cast<int>(attributes.sharedSizeBytes);
+      attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - static_cast<int>(attributes_of(entry).sharedSizeBytes);
   cuda::check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, capacity),
               "loading a kernel");
   return static_cast<std::size_t>(capacity);
@@ -27,7 +58,10 @@ std::size_t shared_capacity(const void* entry) {
 
 Launcher::Launcher(const Kernel& kernel, int max_members, cudaStream_t stream)
     : kernel_(kernel), stream_(stream) {
-  if (kernel.team_threads == 0) return;
+  if (kernel.team_threads == 0) {
+    cached_warps_ = warps_in_cache(kernel);
+    return;
+  }
   int resident = 0;
   cuda::check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel.entry, kernel.team_threads,
                                                             kernel.shared_bytes),
@@ -45,7 +79,7 @@ void Launcher::launch(const Batch<Real>& batch) {
   int blocks = std::min(blocks_, batch.count);
   if (threads == 0) {
     // A block is one warp: it leaves as soon as its own slowest member is done, and few members still spread.
-    threads = 32;
+    threads = warp;
     blocks = (batch.count - 1) / threads + 1;
     constexpr std::size_t most_shared = 16 << 10;
     const std::size_t bytes =
@@ -56,10 +90,19 @@ void Launcher::launch(const Batch<Real>& batch) {
   }
   Batch<Real> argument = batch;
   void* arguments[] = {&argument, &placement};
-  cuda::check(
-      cudaLaunchKernel(kernel_.entry, dim3(static_cast<unsigned>(blocks)),
-                       dim3(static_cast<unsigned>(threads)), arguments, placement.shared_bytes, stream_),
-      "launching a kernel");
+  cudaLaunchConfig_t config{.gridDim = dim3(static_cast<unsigned>(blocks)),
+                            .blockDim = dim3(static_cast<unsigned>(threads)),
+                            .dynamicSmemBytes = placement.shared_bytes,
+                            .stream = stream_,
+                            .attrs = nullptr,
+                            .numAttrs = 0};
+  cudaLaunchAttribute carveout{};
+  if (cached_warps_ > 0) {
+    carveout = crowd_out(cached_warps_, config.dynamicSmemBytes);
+    config.attrs = &carveout;
+    config.numAttrs = 1;
+  }
+  cuda::check(cudaLaunchKernelExC(&config, kernel_.entry, arguments), "launching a kernel");
 }
 
 template void Launcher::launch(const Batch<float>&);

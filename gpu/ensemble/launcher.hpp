@@ -23,6 +23,7 @@ struct Kernel {
   int team_threads = 0;
   std::size_t shared_bytes = 0;
   std::size_t workspace_bytes = 0;
+  std::size_t idle_stack_bytes = 0;  ///< what a thread holds in reserve, and seldom touches
 };
 
 /// The most shared memory that a block of this kernel can have.
@@ -41,6 +42,7 @@ class Launcher {
   Kernel kernel_;
   cudaStream_t stream_;
   int blocks_ = 0;
+  int cached_warps_ = 0;     // those of a thread kernel whose stacks a multiprocessor can cache; 0 for all
   DeviceArray<std::byte> workspace_;
   DeviceArray<unsigned> next_member_;
 };

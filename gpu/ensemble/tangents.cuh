@@ -19,7 +19,9 @@ Kernel tangent_kernel(const Tangent<M, 1>& tangent) {
           "most "
           "64 parameters; hold the constant ones in a taut::Table, or solve with taut::cpu");
     }
-    return {reinterpret_cast<const void*>(&solve_by_threads<method, double, Tangent<M, 1>>), false};
+    Kernel kernel{reinterpret_cast<const void*>(&solve_by_threads<method, double, Tangent<M, 1>>), false};
+    kernel.idle_stack_bytes = sizeof(unrolled::Spill<double, M, false>);
+    return kernel;
   } else {
     return team_kernel<method, double>(tangent);
   }

@@ -100,11 +100,18 @@ TAUT_INLINE void run_member(D& driver, const Batch<Real>& batch, std::ptrdiff_t 
 template <Method method, class Real, Small M, class P>
 TAUT_INLINE void solve_in_thread(const Batch<Real>& batch, std::ptrdiff_t m, const M& model, const P& p) {
   using Types = SmallSystem<Real, M, method>;
-  using Typed = Equations<Real, typename Types::StateSpace, const M&, P>;
+  constexpr int n = static_size<M>();
+  // Up to this size, a GPU is quicker with the stages in its registers.
+  constexpr bool shelved = method == Method::rodas5p && n > 10;
+  using StateSpace = std::conditional_t<shelved, ShelvedSpace<n, Real>, FixedSpace<n>>;
+  using Typed = Equations<Real, StateSpace, const M&, P>;
   using Newton = typename Types::template Newton<typename Types::Spill&>;
   typename Types::Spill spill;
+  [[maybe_unused]] ArrayOf<StateSpace, Real> shelf[decltype(tableau::Rodas5P::get())::stages];
+  StateSpace space{};
+  if constexpr (shelved) space.shelf = shelf;
   const MemberSchedule member = schedule_of(batch, m);
-  DriverOf<method, Typed, Newton> driver(Typed({}, model, p), Newton(spill), batch.tolerances,
+  DriverOf<method, Typed, Newton> driver(Typed(space, model, p), Newton(spill), batch.tolerances,
                                          member.schedule);
   run_member(driver, batch, m, member);
 }

@@ -59,7 +59,7 @@ class ExplicitRungeKutta : public OneStep<Sys, Method::get().error_order> {
       shapes[j][1] = shapes[j][2] - table.dense[j][1];
       shapes[j][0] = shapes[j][1] - table.dense[j][0];
     }
-    Base::interpolate_with(system, Base::each_of(k_, h_), shapes, theta, y, slope, scale);
+    Base::interpolate_with(system, Base::template each_of<stages>(k_, h_), shapes, theta, y, slope, scale);
   }
 
   TAUT_INLINE static void forget_factors() {}

@@ -113,9 +113,9 @@ class OneStep {
     system.space().for_each(blend);
   }
 
-  /// All of `arrays`, each times `scale`.
+  /// The first K of `arrays`, each times `scale`.
   template <int K>
-  TAUT_INLINE static pass::Terms<Real, K> each_of(const typename Sys::Array (&arrays)[K], Real scale) {
+  TAUT_INLINE static pass::Terms<Real, K> each_of(const typename Sys::Array* arrays, Real scale) {
     pass::Terms<Real, K> all{};
     TAUT_UNROLL
     for (int j = 0; j < K; ++j) {

@@ -59,6 +59,7 @@ class Rosenbrock : public OneStep<Sys, Method::get().error_order> {
   using Base::y0_;
   using Base::y1_;
   static constexpr int stages = decltype(Method::get())::stages;
+  static constexpr bool shelved = requires(const Sys& system) { system.space().shelf; };
   static constexpr double diagonal = Method::get().gamma;
 
  public:
@@ -69,7 +70,11 @@ class Rosenbrock : public OneStep<Sys, Method::get().error_order> {
         f0_(system.allocate()),
         z_(system.allocate()),
         strictness_(static_cast<float>(strictness(system.tolerances.rtol, 1e-7, 0.3F))) {
-    allocate_all(system, k_);
+    if constexpr (shelved) {
+      k_ = system.space().shelf;
+    } else {
+      allocate_all(system, k_);
+    }
   }
 
   TAUT_INLINE void start(Sys& system, const Real* y, const Real* /*yp*/) {
@@ -88,9 +93,7 @@ class Rosenbrock : public OneStep<Sys, Method::get().error_order> {
     system.equations.time_derivative(t, clock.at(h < 0 ? -nearby : nearby), y0_.data(), nullptr,
                                      k_[0].data());
 
-    if (!all_of_stages<stages>([&](auto i) { return this->template solve_stage<i>(system, clock); })) {
-      return {Outcome::diverged};
-    }
+    if (!solve_stages(system, clock)) return {Outcome::diverged};
     const Real* error = k_[stages - 1].data();
     system.space().for_each(pass::Combine<Real>{1, y1_.data(), 1, error, y1_.data()});
     return {Outcome::done, strictness_ * system.norm(error)};
@@ -110,32 +113,53 @@ class Rosenbrock : public OneStep<Sys, Method::get().error_order> {
 
   TAUT_INLINE void interpolate(const Sys& system, Real theta, Real* y, Real* slope, Real scale) const {
     constexpr auto table = tableau::beyond_first_stage(Method::get());
-    Base::interpolate_with(system, Base::each_of(k_, 1), table.dense, theta, y, slope, scale);
+    Base::interpolate_with(system, Base::template each_of<stages>(k_, 1), table.dense, theta, y, slope, scale);
   }
 
   TAUT_INLINE Real gamma() const { return Real(diagonal) * h_; }
   TAUT_INLINE static void forget_factors() {}
 
  private:
-  template <int i>
-  TAUT_INLINE bool solve_stage(Sys& system, const Clock<Real>& clock) {
-    constexpr auto table = tableau::beyond_first_stage(Method::get());
+  TAUT_INLINE bool solve_stages(Sys& system, const Clock<Real>& clock) {
+    if constexpr (shelved) {
+      // A copy of the model and of the solve for each stage would outgrow a GPU's cache of instructions.
+      TAUT_NO_UNROLL
+      for (int i = 0; i < stages; ++i) {
+        if (!solve_stage(system, clock, i)) return false;
+      }
+      return true;
+    } else {
+      return all_of_stages<stages>([&, this](auto i) { return this->solve_stage(system, clock, i); });
+    }
+  }
+
+  /// `i` is an int or an integral constant.
+  template <class Index>
+  TAUT_INLINE bool solve_stage(Sys& system, const Clock<Real>& clock, Index i) {
     Real* k = k_[i].data();
-    if constexpr (i == 0) {
+    if (i == 0) {
       system.space().for_each(pass::Combine<Real>{gamma(), f0_.data(), gamma() * gamma(), k, k});
     } else {
-      system.space().for_each(pass::RosenbrockStage<Real, i>{y0_.data(), terms<i>(k_, table.a[i], Real(1)),
-                                                             terms<i>(k_, table.coupling[i], Real(-diagonal)),
-                                                             y1_.data(), z_.data()});
-      system.defect(clock.at(Real(table.c[i]) * h_), y1_.data(), z_.data(), gamma(), k);
-      if (table.d[i] != 0)
-        system.space().for_each(pass::Combine<Real>{1, k, -h_ * Real(table.d[i]), f0_.data(), k});
+      Real c = 0;
+      Real d = 0;
+      as_constant<stages>(i, [&, this]<int s>(std::integral_constant<int, s> /*stage*/) {
+        constexpr auto table = tableau::beyond_first_stage(Method::get());
+        c = Real(table.c[s]);
+        d = Real(table.d[s]);
+        if constexpr (s > 0) {
+          system.space().for_each(pass::RosenbrockStage<Real, s>{
+              y0_.data(), terms<s>(k_, table.a[s], Real(1)), terms<s>(k_, table.coupling[s], Real(-diagonal)),
+              y1_.data(), z_.data()});
+        }
+      });
+      system.defect(clock.at(c * h_), y1_.data(), z_.data(), gamma(), k);
+      if (d != 0) system.space().for_each(pass::Combine<Real>{1, k, -h_ * d, f0_.data(), k});
     }
     // No iteration follows, and the weights of the stages reach 10.
     return system.solve(k, Real(0.002));
   }
 
-  Array k_[stages];  // the first holds df/dt until it is solved for
+  std::conditional_t<shelved, Array*, Array[stages]> k_;  // the first holds df/dt until it is solved for
   Array f0_;
   Array z_;  // a stage's gamma y', and then f at the end of the step
   float strictness_;

@@ -82,6 +82,17 @@ TAUT_INLINE bool all_of_stages(const F& f) {
   }
 }
 
+/// Calls f(integral_constant<int, i>), for an int or an integral constant below `count`.
+template <int count, class Index, class F>
+TAUT_INLINE void as_constant([[maybe_unused]] Index i, [[maybe_unused]] const F& f) {
+  if constexpr (!std::is_integral_v<Index>) {
+    f(i);
+  } else if constexpr (count > 0) {
+    if (i == count - 1) return f(std::integral_constant<int, count - 1>{});
+    as_constant<count - 1>(i, f);
+  }
+}
+
 namespace pass {
 
 /// The sum of K vectors times their coefficients.

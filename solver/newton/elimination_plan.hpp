@@ -1,7 +1,7 @@
 // Traces a small model at compile time, and plans a straight-line LU for its pattern.
 //
 // The pattern is only a hint: the Jacobian is always checked against it. So it may differ between compilers,
-// or miss what a data member switches on, and it never enters a layout or a kernel's name.
+// or miss what a data member switches on. It enters the name of each type whose layout it sets, and never a kernel's.
 #pragma once
 
 #include <taut/solver/model/evaluate.hpp>
@@ -9,6 +9,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <utility>
 
 namespace taut {
 
@@ -154,6 +155,49 @@ constexpr Plan<N> plan(const Pattern<N>& given) {
   }
   return result;
 }
+
+/// How many bits of `mask` lie below bit k.
+TAUT_FN int bits_below(std::uint32_t mask, int k) {
+  return std::popcount(mask & ((1U << static_cast<unsigned>(k)) - 1));
+}
+
+TAUT_FN bool has_bit(std::uint32_t mask, int k) { return ((mask >> static_cast<unsigned>(k)) & 1U) != 0; }
+
+/// The entries in the first `count` rows.
+template <std::size_t N>
+constexpr int entries_in(const std::array<std::uint32_t, N>& pattern, int count) {
+  int entries = 0;
+  for (int i = 0; i < count; ++i) entries += std::popcount(pattern[i]);
+  return entries;
+}
+
+template <int N>
+constexpr Pattern<N> transposed(const Pattern<N>& pattern) {
+  Pattern<N> result{};
+  for (int i = 0; i < N; ++i) {
+    for (int j = 0; j < N; ++j) result[j] |= has_bit(pattern[i], j) ? 1U << static_cast<unsigned>(i) : 0;
+  }
+  return result;
+}
+
+/// A plan as a type.
+template <std::uint32_t... rows>
+struct Planned {
+  static constexpr int size = sizeof...(rows);
+  static constexpr auto plan = elimination::plan<size>({rows...});
+  static constexpr auto by_columns = transposed<size>(plan.given);
+  /// Past this, straight-line code is slow to compile and no quicker than loops.
+  static constexpr bool straight = plan.operations <= 1400;
+};
+
+template <class M>
+inline constexpr auto traced = pattern_of<M>();
+
+template <class M, int... i>
+Planned<traced<M>[i]...> planned_for(std::integer_sequence<int, i...>);
+
+template <class M>
+using PlannedFor = decltype(planned_for<M>(std::make_integer_sequence<int, static_size<M>()>{}));
 
 }  // namespace elimination
 }  // namespace taut

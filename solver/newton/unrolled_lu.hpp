@@ -1,6 +1,7 @@
 // LU of a small matrix on the stack: straight-line for a planned pattern, and with pivoting where that fails.
 #pragma once
 
+#include <taut/linalg/reciprocal.hpp>
 #include <taut/solver/newton/elimination_plan.hpp>
 
 #include <algorithm>
@@ -33,14 +34,15 @@ TAUT_INLINE Real magnitude(Complex<Real> x) {
   return std::abs(x.re) + std::abs(x.im);
 }
 
-template <class Real>
+/// If `normal`, it may be NaN for a subnormal number or result.
+template <bool normal = false, class Real>
 TAUT_INLINE Real reciprocal(Real x) {
-  return 1 / x;
+  return normal ? reciprocal_of_normal(x) : 1 / x;
 }
 
-template <class Real>
+template <bool normal = false, class Real>
 TAUT_INLINE Complex<Real> reciprocal(Complex<Real> x) {
-  const Real scale = 1 / (x.re * x.re + x.im * x.im);
+  const Real scale = reciprocal<normal>(x.re * x.re + x.im * x.im);
   return {x.re * scale, -x.im * scale};
 }
 
@@ -109,10 +111,16 @@ struct PivotedLu {
   }
 };
 
-/// `Planned::plan` is a constant. Only the entries of its filled pattern are touched.
-template <class T, int N, class Planned>
-struct StraightLu {
-  T a[N][N];
+/// Holds only the entries of the filled pattern of an elimination::Planned.
+template <class T, class Planned>
+class StraightLu {
+  static constexpr int N = Planned::size;
+
+ public:
+  template <int i, int j>
+  TAUT_ALWAYS_INLINE T& at() {
+    return a_[place<i, j>];
+  }
 
   /// False if a pivot is small beside both its row and its column, which the plan cannot mend.
   TAUT_INLINE bool factor() { return factor(std::make_integer_sequence<int, N>{}); }
@@ -126,6 +134,9 @@ struct StraightLu {
   using Real = decltype(magnitude(T{}));
   template <int... k>
   using List = std::integer_sequence<int, k...>;
+  template <int i, int j>
+  static constexpr int place =
+      elimination::entries_in(Planned::plan.filled, i) + elimination::bits_below(Planned::plan.filled[i], j);
   template <int step>
   static constexpr int pivot = Planned::plan.pivot[step];
   template <int step>
@@ -146,10 +157,10 @@ struct StraightLu {
 
   template <int k, int... i, int... j>
   TAUT_ALWAYS_INLINE void eliminate(List<i...> /*rows*/, [[maybe_unused]] List<j...> columns, Real& growth) {
-    const T diagonal = a[k][k];
-    const T inverse = a[k][k] = reciprocal(diagonal);
-    const Real column = (Real(0) + ... + magnitude(a[i][k]));
-    const Real row = (Real(0) + ... + magnitude(a[k][j]));
+    const T diagonal = a_[place<k, k>];
+    const T inverse = a_[place<k, k>] = reciprocal<true>(diagonal);
+    const Real column = (Real(0) + ... + magnitude(a_[place<i, k>]));
+    const Real row = (Real(0) + ... + magnitude(a_[place<k, j>]));
     // A pivot that is zero or not finite gives NaN.
     growth += ((row < column ? row : column) + magnitude(diagonal)) * magnitude(inverse);
     (subtract<k, i>(inverse, columns), ...);
@@ -157,8 +168,8 @@ struct StraightLu {
 
   template <int k, int i, int... j>
   TAUT_ALWAYS_INLINE void subtract(T inverse, List<j...> /*columns*/) {
-    [[maybe_unused]] const T multiplier = a[i][k] = a[i][k] * inverse;
-    ((a[i][j] = a[i][j] - multiplier * a[k][j]), ...);
+    [[maybe_unused]] const T multiplier = a_[place<i, k>] = a_[place<i, k>] * inverse;
+    ((a_[place<i, j>] = a_[place<i, j>] - multiplier * a_[place<k, j>]), ...);
   }
 
   template <class V, int... step>
@@ -172,13 +183,15 @@ struct StraightLu {
   // Each sum takes its unknowns in the order in which they were found, so that it waits only for the last.
   template <int i, class V, int... step>
   TAUT_ALWAYS_INLINE void forward(const V* b, V* x, List<step...> /*steps*/) const {
-    x[i] = (b[i] - ... - (a[i][pivot<step>] * x[pivot<step>]));
+    x[i] = (b[i] - ... - (a_[place<i, pivot<step>>] * x[pivot<step>]));
   }
 
   template <int i, class V, int... k>
   TAUT_ALWAYS_INLINE void back(V* x, List<k...> /*steps from the last*/) const {
-    x[i] = a[i][i] * (x[i] - ... - (a[i][pivot<N - 1 - k>] * x[pivot<N - 1 - k>]));
+    x[i] = a_[place<i, i>] * (x[i] - ... - (a_[place<i, pivot<N - 1 - k>>] * x[pivot<N - 1 - k>]));
   }
+
+  T a_[elimination::entries_in(Planned::plan.filled, N)];
 };
 
 }  // namespace taut::unrolled

@@ -8,18 +8,45 @@ TAUT_SHARED_BEGIN
 namespace taut {
 namespace unrolled {
 
-template <class M>
-struct Planned {
-  static constexpr auto plan = elimination::plan<static_size<M>()>(elimination::pattern_of<M>());
-  /// Past this, straight-line code is slow to compile and no quicker than loops.
-  static constexpr bool straight = plan.operations <= 1400;
-};
+template <class Real>
+TAUT_FN Real entry(Real gamma, Real m, Real j) {
+  return m - gamma * j;
+}
 
-/// The storage that is indexed at run time. A kernel keeps it apart, so that the rest can live in registers.
-template <class Real, int N, bool complex>
+template <class Real>
+TAUT_FN Complex<Real> entry(Complex<Real> gamma, Real m, Real j) {
+  return {m - gamma.re * j, -gamma.im * j};
+}
+
+/// The storage that is indexed at run time, for matrices that no plan serves. A kernel keeps it apart, so that the rest can live in registers.
+template <class Real, class M, bool complex>
 struct Spill {
-  PivotedLu<Real, N> real;
-  PivotedLu<Complex<Real>, complex ? N : 1> imaginary;
+  static constexpr int n = static_size<M>();
+
+  Real slopes[Implicit<M> ? 2 : 1][n][n];  ///< J, and then M
+  Real weight[n];
+  PivotedLu<Real, n> real;
+  PivotedLu<Complex<Real>, complex ? n : 1> imaginary;
+
+  TAUT_HD __attribute__((noinline)) void clear() {
+    for (auto& matrix : slopes) {
+      for (auto& row : matrix) {
+        for (Real& slope : row) slope = 0;
+      }
+    }
+  }
+
+  template <class T>
+  TAUT_HD __attribute__((noinline)) bool factor(T gamma, PivotedLu<T, n>& lu) const {
+    for (int i = 0; i < n; ++i) {
+      lu.unit[i] = 1 / std::min(weight[i], Real(1e30));
+      for (int j = 0; j < n; ++j) {
+        const Real mass = Implicit<M> ? slopes[Implicit<M> ? 1 : 0][i][j] : Real(i == j ? 1 : 0);
+        lu.a[i][j] = entry(gamma, mass, ad::finite_or_zero(slopes[0][i][j]));
+      }
+    }
+    return lu.factor();
+  }
 };
 
 /// What a model's own `jacobian` writes to.
@@ -32,10 +59,10 @@ struct Entries {
 }  // namespace unrolled
 
 /// `HeldSpill` is an unrolled::Spill or a reference to one. With `complex`, it serves Radau too.
-template <class Real, class M, class HeldSpill, bool complex>
+template <class Real, class M, class HeldSpill, bool complex, class Planned = elimination::PlannedFor<M>>
 class UnrolledNewton {
   static constexpr int n = static_size<M>();
-  using Planned = unrolled::Planned<M>;
+  static constexpr int matrices = Implicit<M> ? 2 : 1;
   using Complex = unrolled::Complex<Real>;
   using Dual = ad::Dual<Real>;
   template <int... k>
@@ -43,7 +70,7 @@ class UnrolledNewton {
   using All = std::make_integer_sequence<int, n>;
   using Matrix = Real[n][n];
   template <class T>
-  using Straight = unrolled::StraightLu<T, n, Planned>;
+  using Straight = unrolled::StraightLu<T, Planned>;
 
  public:
   TAUT_INLINE UnrolledNewton() : spill_{} {}
@@ -54,7 +81,7 @@ class UnrolledNewton {
   template <class P>
   TAUT_FLATTEN void linearize(const M& model, const P& p, const Point<Real>& at, Stats& stats) {
     ++stats.jacobians;
-    if (strays_) clear();
+    strays_ = false;
     TAUT_UNROLL
     for (int i = 0; i < n; ++i) weight_[i] = at.weight[i];
     if constexpr (requires { model.jacobian(at.t, View<const Real>(), p, unrolled::Entries<Real, n>{}); }) {
@@ -122,39 +149,39 @@ class UnrolledNewton {
   template <int i>
   using Filled = unrolled::Bits<Planned::plan.filled[i]>;
 
-  static constexpr std::uint32_t expected(int j) {
-    std::uint32_t rows = 0;
-    for (int i = 0; i < n; ++i)
-      rows |= ((Planned::plan.given[i] >> static_cast<unsigned>(j)) & 1U) << static_cast<unsigned>(i);
-    return Planned::straight ? rows : ~0U;
-  }
+  /// The rows of a column that the plan expects, and where their slopes are packed.
+  struct Column {
+    int index;
+    std::uint32_t rows;
+    int start;
+    TAUT_FN bool has(int i) const { return elimination::has_bit(rows, i); }
+    TAUT_FN int place(int i) const { return start + elimination::bits_below(rows, i); }
+  };
 
   template <int j>
-  static constexpr std::uint32_t expected_rows = expected(j);
-
-  TAUT_INLINE void clear() {
-    TAUT_KERNEL_UNROLL
-    for (int i = 0; i < n; ++i) {
-      TAUT_KERNEL_UNROLL
-      for (int j = 0; j < n; ++j) jacobian_[i][j] = mass_[Implicit<M> ? i : 0][j] = 0;
-    }
-    strays_ = false;
+  TAUT_ALWAYS_INLINE static Column planned_column() {
+    constexpr Column column{j, Planned::by_columns[j], elimination::entries_in(Planned::by_columns, j)};
+    return column;
   }
 
-  /// Stores an entry. One outside the plan is nearly always a constant zero, and then this folds away.
-  TAUT_ALWAYS_INLINE void keep(Real& place, Real entry, std::uint32_t planned_rows, int i) {
-    if (((planned_rows >> static_cast<unsigned>(i)) & 1U) != 0) {
-      place = entry;
-    } else if (entry != 0) {
-      place = entry;
+  /// Stores a slope. One outside the plan is nearly always a constant zero, and then this folds away.
+  template <bool of_mass>
+  TAUT_ALWAYS_INLINE void keep(int i, Column column, Real slope) {
+    if constexpr (!Planned::straight) {
+      spill_.slopes[of_mass][i][column.index] = slope;
+    } else if (column.has(i)) {
+      slopes_[of_mass][column.place(i)] = slope;
+    } else if (slope != 0) {
+      if (!strays_) spill_.clear();
       strays_ = true;
+      spill_.slopes[of_mass][i][column.index] = slope;
     }
   }
 
   template <int... j>
   TAUT_ALWAYS_INLINE void keep_columns(const Matrix& given, List<j...> /*columns*/) {
     TAUT_UNROLL
-    for (int i = 0; i < n; ++i) (keep(jacobian_[i][j], given[i][j], expected_rows<j>, i), ...);
+    for (int i = 0; i < n; ++i) (keep<false>(i, planned_column<j>(), given[i][j]), ...);
   }
 
   /// One run of the model for each column. Once inlined, the runs share their values and drop their zeros.
@@ -168,42 +195,54 @@ class UnrolledNewton {
     if constexpr (Planned::straight) {
       columns<Member, of_mass>(model, p, copy, All{});
     } else {
-      for (int j = 0; j < n; ++j) column<Member, of_mass>(model, p, copy, j, ~0U);
+      for (int j = 0; j < n; ++j) column<Member, of_mass>(model, p, copy, {j, 0, 0});
     }
   }
 
   template <class Member, bool of_mass, class P, int... j>
   TAUT_ALWAYS_INLINE void columns(const M& model, const P& p, const Point<Real>& at, List<j...> /*columns*/) {
-    (column<Member, of_mass>(model, p, at, j, expected_rows<j>), ...);
+    (column<Member, of_mass>(model, p, at, planned_column<j>()), ...);
   }
 
   template <class Member, bool of_mass, class P>
-  TAUT_ALWAYS_INLINE void column(const M& model, const P& p, const Point<Real>& at, int j,
-                                 std::uint32_t planned_rows) {
+  TAUT_ALWAYS_INLINE void column(const M& model, const P& p, const Point<Real>& at, Column which) {
     constexpr Real sign = member::sign_of_slope<M, of_mass>;
     Dual out[n + static_scratch<M>()];
-    member::call<Member>(model, member::seeded<M, of_mass>(at, p, j, n), out, n);
+    member::call<Member>(model, member::seeded<M, of_mass>(at, p, which.index, n), out, n);
     TAUT_UNROLL
     for (int i = 0; i < n; ++i)
-      keep((of_mass ? mass_[i] : jacobian_[i])[j], sign * out[i].slope, planned_rows, i);
+      keep<of_mass>(i, which, sign * out[i].slope);
   }
 
-  TAUT_ALWAYS_INLINE Real mass(int i, int j) const {
-    if constexpr (Implicit<M>) return mass_[i][j];
-    return i == j ? 1 : 0;
+  template <class T>
+  TAUT_ALWAYS_INLINE T entry(T gamma, int i, Column column) const {
+    if (!column.has(i)) return {};
+    const int k = column.place(i);
+    // Unlike zero, minus zero folds away.
+    const Real mass = Implicit<M> ? slopes_[matrices - 1][k] : Real(i == column.index ? 1 : -0.0);
+    return unrolled::entry(gamma, mass, slopes_[0][k]);
   }
-
-  TAUT_FN static Real entry(Real gamma, Real m, Real j) { return m - gamma * j; }
-  TAUT_FN static Complex entry(Complex gamma, Real m, Real j) { return {m - gamma.re * j, -gamma.im * j}; }
 
   template <int i, class T, int... j>
-  TAUT_ALWAYS_INLINE void assemble_row(T gamma, T* row, List<j...> /*columns*/) const {
-    ((row[j] = entry(gamma, mass(i, j), jacobian_[i][j])), ...);
+  TAUT_ALWAYS_INLINE void assemble_row(T gamma, Straight<T>& lu, List<j...> /*columns*/) const {
+    ((lu.template at<i, j>() = entry(gamma, i, planned_column<j>())), ...);
   }
 
   template <class T, int... i>
-  TAUT_ALWAYS_INLINE void assemble(T gamma, T (&a)[n][n], List<i...> /*rows*/) const {
-    (assemble_row<i>(gamma, a[i], Filled<i>{}), ...);
+  TAUT_ALWAYS_INLINE void assemble(T gamma, Straight<T>& lu, List<i...> /*rows*/) const {
+    (assemble_row<i>(gamma, lu, Filled<i>{}), ...);
+  }
+
+  template <int j, int... i>
+  TAUT_ALWAYS_INLINE void unpack_column(List<i...> /*rows*/) {
+    TAUT_UNROLL
+    for (int k = 0; k < matrices; ++k) ((spill_.slopes[k][i][j] = slopes_[k][planned_column<j>().place(i)]), ...);
+  }
+
+  template <int... j>
+  TAUT_ALWAYS_INLINE void unpack(List<j...> /*columns*/) {
+    if (!strays_) spill_.clear();
+    (unpack_column<j>(unrolled::Bits<Planned::by_columns[j]>{}), ...);
   }
 
   template <class T>
@@ -211,18 +250,14 @@ class UnrolledNewton {
                                  unrolled::PivotedLu<T, n>& general, bool& pivoted) {
     pivoted = false;
     if constexpr (Planned::straight) {
-      assemble(gamma, straight.a, All{});
-      if (!strays_ && straight.factor()) return true;
+      assemble(gamma, straight, All{});
+      if (__builtin_expect(static_cast<long>(!strays_ && straight.factor()), 1) != 0) return true;
+      unpack(All{});
     }
     pivoted = true;
     TAUT_KERNEL_UNROLL
-    for (int i = 0; i < n; ++i) {
-      general.unit[i] = 1 / std::min(weight_[i], Real(1e30));
-      TAUT_KERNEL_UNROLL
-      for (int j = 0; j < n; ++j)
-        general.a[i][j] = entry(gamma, mass(i, j), ad::finite_or_zero(jacobian_[i][j]));
-    }
-    return general.factor();
+    for (int i = 0; i < n; ++i) spill_.weight[i] = weight_[i];
+    return spill_.factor(gamma, general);
   }
 
   template <class T>
@@ -238,8 +273,7 @@ class UnrolledNewton {
     for (int i = 0; i < n; ++i) b[i] = general.x[i];
   }
 
-  Matrix jacobian_{};
-  Real mass_[Implicit<M> ? n : 1][n]{};
+  Real slopes_[matrices][elimination::entries_in(Planned::by_columns, n)]{};  // J and then M, by columns
   Real weight_[n]{};
   Straight<Real> real_{};
   std::conditional_t<complex, Straight<Complex>, char> complex_{};

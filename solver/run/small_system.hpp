@@ -47,7 +47,7 @@ template <class Real, Small M, Method method>
 struct SmallSystem {
   static constexpr bool complex = method == Method::radau5;
   using StateSpace = FixedSpace<static_size<M>()>;
-  using Spill = unrolled::Spill<Real, static_size<M>(), complex>;
+  using Spill = unrolled::Spill<Real, M, complex>;
 
   template <class HeldSpill>
   using Newton = std::conditional_t<

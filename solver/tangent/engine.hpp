@@ -42,7 +42,7 @@ inline constexpr bool unrolls = SmallWithIntegrals<M> && std::is_same_v<D, Cpu>;
 template <Device D, Space S, class M>
 std::unique_ptr<ErasedNewton<S>> newton_of_block(const S& space, const M& model, const NewtonSetup& setup) {
   if constexpr (unrolls<M, D>) {
-    using Unrolled = UnrolledNewton<double, M, unrolled::Spill<double, static_size<M>(), false>, false>;
+    using Unrolled = UnrolledNewton<double, M, unrolled::Spill<double, M, false>, false>;
     if (leaves_choice(setup.options))
       return std::make_unique<NewtonOf<S, M, Unrolled>>(model, static_cast<int>(setup.p.size()), Unrolled());
   }

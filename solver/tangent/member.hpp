@@ -27,7 +27,7 @@ TAUT_INLINE void solve_in_thread(const Batch<double>& batch, std::ptrdiff_t m, c
                                  const P& p) {
   constexpr int n = static_size<M>();
   using All = FixedSpace<Blocks{n, static_integrals<M>(), member::Has<M, member::Event>, 0, 1}.size()>;
-  using Spill = unrolled::Spill<double, n, false>;
+  using Spill = unrolled::Spill<double, M, false>;
   Spill spill;
   const MemberSchedule member = schedule_of(batch, m);
   auto driver = tangent_driver<method, All, FixedSpace<n>>(

@@ -99,7 +99,7 @@ TEST_CASE("a pattern that the start or the type hides is still solved with its w
   check_hidden<Switch::on_state>(taut::LinearSolver::unrolled);
   check_hidden<Switch::by_fmax>(taut::LinearSolver::unrolled);
   check_hidden<Switch::by_member>(taut::LinearSolver::dense);
-  static_assert(taut::unrolled::Planned<Hidden<Switch::by_fmax>>::plan.operations == 5);
+  static_assert(taut::elimination::PlannedFor<Hidden<Switch::by_fmax>>::plan.operations == 5);
   static_assert(!taut::elimination::Traceable<Hidden<Switch::on_state>>);
 }
 
