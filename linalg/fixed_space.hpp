@@ -71,7 +71,8 @@ struct FixedSpace {
   static constexpr bool vectorizes = N >= 12 && requires { requires F::heavy; };
 };
 
-/// The same, with arrays that a method may index at run time. They lie outside the integrator, since one such index would keep all of it out of a GPU's registers.
+/// The same, with arrays that a method may index at run time. They lie outside the integrator, since one such
+/// index would keep all of it out of a GPU's registers.
 template <int N, class T>
 struct ShelvedSpace : FixedSpace<N> {
   typename FixedSpace<N>::template Array<T>* shelf;

@@ -22,7 +22,8 @@ cudaFuncAttributes attributes_of(const void* entry) {
   return attributes;
 }
 
-/// A member that outgrows the registers lives on the stack. Two warps whose stacks stay in the first-level cache do more than eight that evict each other. Returns zero where the registers are the tighter limit.
+/// A member that outgrows the registers lives on the stack. Two warps whose stacks stay in the first-level
+/// cache do more than eight that evict each other. Returns zero where the registers are the tighter limit.
 int warps_in_cache(const Kernel& kernel) {
   const cudaFuncAttributes attributes = attributes_of(kernel.entry);
   if (attributes.localSizeBytes <= kernel.idle_stack_bytes) return 0;
@@ -39,7 +40,8 @@ cudaLaunchAttribute crowd_out(int warps, std::size_t& shared_bytes) {
   const auto reserved = static_cast<std::size_t>(attribute(cudaDevAttrReservedSharedMemoryPerBlock));
   const auto most = static_cast<std::size_t>(attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor));
   constexpr std::size_t grain = 256;
-  const std::size_t asked = std::max<std::size_t>(8 << 10, std::bit_ceil(blocks * (shared_bytes + reserved + grain)));
+  const std::size_t asked =
+      std::max<std::size_t>(8 << 10, std::bit_ceil(blocks * (shared_bytes + reserved + grain)));
   shared_bytes = (asked / blocks - reserved) / grain * grain;
   cudaLaunchAttribute carveout{.id = cudaLaunchAttributePreferredSharedMemoryCarveout, .pad = {}, .val = {}};
   carveout.val.sharedMemCarveout = static_cast<unsigned>(std::min<std::size_t>(100, 100 * asked / most));
@@ -49,8 +51,8 @@ cudaLaunchAttribute crowd_out(int warps, std::size_t& shared_bytes) {
 }  // namespace
 
 std::size_t shared_capacity(const void* entry) {
-  const int capacity =
-      attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - static_cast<int>(attributes_of(entry).sharedSizeBytes);
+  const int capacity = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) -
+                       static_cast<int>(attributes_of(entry).sharedSizeBytes);
   cuda::check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, capacity),
               "loading a kernel");
   return static_cast<std::size_t>(capacity);

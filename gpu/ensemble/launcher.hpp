@@ -42,7 +42,7 @@ class Launcher {
   Kernel kernel_;
   cudaStream_t stream_;
   int blocks_ = 0;
-  int cached_warps_ = 0;     // those of a thread kernel whose stacks a multiprocessor can cache; 0 for all
+  int cached_warps_ = 0;  // those of a thread kernel whose stacks a multiprocessor can cache; 0 for all
   DeviceArray<std::byte> workspace_;
   DeviceArray<unsigned> next_member_;
 };

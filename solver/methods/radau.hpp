@@ -123,7 +123,8 @@ class Radau : public OneStep<Sys, 4> {
   /// The collocation polynomial.
   TAUT_INLINE void interpolate(const Sys& system, Real theta, Real* y, Real* slope, Real scale) const {
     constexpr Shapes shapes = collocation();
-    Base::interpolate_with(system, Base::template each_of<3>(increment_, 1), shapes.of, theta, y, slope, scale);
+    Base::interpolate_with(system, Base::template each_of<3>(increment_, 1), shapes.of, theta, y, slope,
+                           scale);
   }
 
   TAUT_INLINE Real gamma() const { return h_ / Real(tableau::Radau::get().real); }

@@ -113,7 +113,8 @@ class Rosenbrock : public OneStep<Sys, Method::get().error_order> {
 
   TAUT_INLINE void interpolate(const Sys& system, Real theta, Real* y, Real* slope, Real scale) const {
     constexpr auto table = tableau::beyond_first_stage(Method::get());
-    Base::interpolate_with(system, Base::template each_of<stages>(k_, 1), table.dense, theta, y, slope, scale);
+    Base::interpolate_with(system, Base::template each_of<stages>(k_, 1), table.dense, theta, y, slope,
+                           scale);
   }
 
   TAUT_INLINE Real gamma() const { return Real(diagonal) * h_; }
@@ -148,8 +149,8 @@ class Rosenbrock : public OneStep<Sys, Method::get().error_order> {
         d = Real(table.d[s]);
         if constexpr (s > 0) {
           system.space().for_each(pass::RosenbrockStage<Real, s>{
-              y0_.data(), terms<s>(k_, table.a[s], Real(1)), terms<s>(k_, table.coupling[s], Real(-diagonal)),
-              y1_.data(), z_.data()});
+              this->y0_.data(), terms<s>(k_, table.a[s], Real(1)),
+              terms<s>(k_, table.coupling[s], Real(-diagonal)), this->y1_.data(), z_.data()});
         }
       });
       system.defect(clock.at(c * h_), y1_.data(), z_.data(), gamma(), k);

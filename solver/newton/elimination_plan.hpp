@@ -1,7 +1,8 @@
 // Traces a small model at compile time, and plans a straight-line LU for its pattern.
 //
 // The pattern is only a hint: the Jacobian is always checked against it. So it may differ between compilers,
-// or miss what a data member switches on. It enters the name of each type whose layout it sets, and never a kernel's.
+// or miss what a data member switches on. It enters the name of each type whose layout it sets, and never a
+// kernel's.
 #pragma once
 
 #include <taut/solver/model/evaluate.hpp>

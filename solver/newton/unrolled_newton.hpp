@@ -18,7 +18,8 @@ TAUT_FN Complex<Real> entry(Complex<Real> gamma, Real m, Real j) {
   return {m - gamma.re * j, -gamma.im * j};
 }
 
-/// The storage that is indexed at run time, for matrices that no plan serves. A kernel keeps it apart, so that the rest can live in registers.
+/// The storage that is indexed at run time, for matrices that no plan serves. A kernel keeps it apart, so
+/// that the rest can live in registers.
 template <class Real, class M, bool complex>
 struct Spill {
   static constexpr int n = static_size<M>();
@@ -210,8 +211,7 @@ class UnrolledNewton {
     Dual out[n + static_scratch<M>()];
     member::call<Member>(model, member::seeded<M, of_mass>(at, p, which.index, n), out, n);
     TAUT_UNROLL
-    for (int i = 0; i < n; ++i)
-      keep<of_mass>(i, which, sign * out[i].slope);
+    for (int i = 0; i < n; ++i) keep<of_mass>(i, which, sign * out[i].slope);
   }
 
   template <class T>
@@ -236,7 +236,8 @@ class UnrolledNewton {
   template <int j, int... i>
   TAUT_ALWAYS_INLINE void unpack_column(List<i...> /*rows*/) {
     TAUT_UNROLL
-    for (int k = 0; k < matrices; ++k) ((spill_.slopes[k][i][j] = slopes_[k][planned_column<j>().place(i)]), ...);
+    for (int k = 0; k < matrices; ++k)
+      ((spill_.slopes[k][i][j] = slopes_[k][planned_column<j>().place(i)]), ...);
   }
 
   template <int... j>
