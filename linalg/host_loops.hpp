@@ -124,12 +124,15 @@ template <class F>
 [[gnu::flatten, gnu::noinline]] void visit_in_order(int begin, int end, const F f) {
   if constexpr (Paired<F>) {
     // Written so that the compiler sees the parity and the sign of each index.
-    for (int pair = std::max(begin, 0) / 2; pair < end - end / 2; ++pair) {
+    TAUT_INDEPENDENT
+    for (int pair = std::max(begin, 0) / 2; pair < end / 2; ++pair) {
       const int even = 2 * pair;
       const auto first = f.compute(even);
-      if ((even | 1) < end) f.sink(even | 1, f.compute(even | 1));
+      const auto second = f.compute(even | 1);
       f.sink(even, first);
+      f.sink(even | 1, second);
     }
+    if (end % 2 != 0 && begin < end) f(end - 1);
   } else {
     for (int i = begin; i < end; ++i) f(i);
   }

@@ -27,16 +27,16 @@ struct Strip {
 
   /// Ghost k is c[size + k].
   TAUT_FN auto row(int i, auto /*t*/, auto c, auto p) const {
-    const int width = 2 * points;
+    const std::ptrdiff_t width = 2L * points;
     const unsigned species = static_cast<unsigned>(i) % 2;
-    const int x = static_cast<int>(static_cast<unsigned>(i) / 2 % static_cast<unsigned>(points));
-    const int y = static_cast<int>(static_cast<unsigned>(i) / 2 / static_cast<unsigned>(points));
-    const int west = i + (x > 0 ? -2 : width - 2);
-    const int east = i + (x < points - 1 ? 2 : 2 - width);
-    const int south = i + (y > 0 ? -width : size);
-    const int north = i + (y < lines - 1 ? width : 2 * width);
-    return taut::problems::Brusselator2d::reaction(species, c[i - species], c[i - species + 1]) +
-           p[0] * (1.0 * points * points) * (c[west] + c[east] + c[south] + c[north] - 4 * c[i]);
+    const unsigned point = static_cast<unsigned>(i) / 2;
+    const std::ptrdiff_t here = 2L * point;
+    const std::ptrdiff_t x = 2L * (point % static_cast<unsigned>(points));
+    const auto at = [&](std::ptrdiff_t offset) { return c[here + offset + species]; };
+    const auto around = at(x > 0 ? -2 : width - 2) + at(x < width - 2 ? 2 : 2 - width) +
+                        at(here >= width ? -width : size) + at(here < size - width ? width : 2 * width);
+    return taut::problems::Brusselator2d::reaction(species, c[here], c[here + 1]) +
+           p[0] * (1.0 * points * points) * (around - 4 * at(0));
   }
 };
 
