@@ -81,6 +81,15 @@ std::vector<Run> cheapest(const Attempt& attempt, const std::vector<double>& err
   return best;
 }
 
+void retime(const std::vector<Entrant>& entrants, int rounds) {
+  for (int round = 0; round < rounds; ++round) {
+    for (const auto& [attempt, run] : entrants) {
+      if (run->finished())
+        run->seconds = std::min(run->seconds, repeated(attempt, run->rtol, never, 3e-3).seconds);
+    }
+  }
+}
+
 void keep_faster(Run& best, const Run& run) {
   if (run.finished() && (!best.finished() || run.seconds < best.seconds)) best = run;
 }

@@ -64,6 +64,15 @@ Run repeated(const Attempt& attempt, double rtol, double time_limit, double budg
 /// For each of `errors`, the cheapest run that reaches it, or an unfinished one.
 std::vector<Run> cheapest(const Attempt& attempt, const std::vector<double>& errors, const Ladder& ladder);
 
+/// A run, and the way to repeat it.
+struct Entrant {
+  Attempt attempt;
+  Run* run;
+};
+
+/// Times the finished ones again in turn, so that a busy spell on the machine hits all alike.
+void retime(const std::vector<Entrant>& entrants, int rounds);
+
 /// Keeps the quicker of two finished runs.
 void keep_faster(Run& best, const Run& run);
 

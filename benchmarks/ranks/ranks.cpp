@@ -75,7 +75,7 @@ Run obey(MPI_Comm comm, const Order& order, std::vector<double>& whole) {
 }
 
 /// One row of the table.
-struct Entrant {
+struct Contender {
   std::string name;
   Attempt attempt;
   Run best{};
@@ -88,7 +88,7 @@ class Contest {
         standard_(taut::problems::brusselator2d(points)),
         exact_(spectral_solution<Fftw, taut::HostSpace>(standard_)) {}
 
-  Entrant serial() const {
+  Contender serial() const {
     return by_taut("taut::solve", [this](double rtol, double /*time_limit*/) {
       const taut::problems::AnyStandard standard = standard_;
       const taut::Options options{
@@ -99,14 +99,14 @@ class Contest {
     });
   }
 
-  Entrant taut_on(MPI_Comm comm) const {
+  Contender taut_on(MPI_Comm comm) const {
     return by_taut("taut::mpi::solve", attempt(comm, {.side = Order::by_taut, .linear = settings_.linear}));
   }
 
-  Entrant cvode() const {
+  Contender cvode() const {
     std::vector<peers::Setup> setups{{Linear::gmres}, {Linear::bicgstab, 20}, {Linear::gmres, 5, true}};
     setups.resize(settings_.runs("sundials") ? std::min<std::size_t>(setups.size(), settings_.setups) : 0);
-    Entrant fastest{"CVODE", {}};
+    Contender fastest{"CVODE", {}};
     for (const peers::Setup& setup : setups) {
       const Attempt with_setup = attempt(MPI_COMM_WORLD, {.side = Order::by_cvode, .setup = setup});
       const Run run = cheapest(with_setup, {settings_.error}, ladder())[0];
@@ -123,7 +123,7 @@ class Contest {
     return field_error(solution, exact_, standard_.floor_of(0));
   }
 
-  Entrant by_taut(const std::string& name, const Attempt& solve) const {
+  Contender by_taut(const std::string& name, const Attempt& solve) const {
     if (!settings_.runs("taut")) return {name, solve};
     return {name, solve, cheapest(solve, {settings_.error}, ladder().narrowed(settings_))[0]};
   }
@@ -148,17 +148,6 @@ class Contest {
   Trajectory exact_;
 };
 
-/// Each runs again in turn, so that a busy spell on the machine hits all alike.
-void retime(std::initializer_list<Entrant*> entrants) {
-  constexpr int rounds = 5;
-  for (int round = 0; round < rounds; ++round) {
-    for (Entrant* entrant : entrants) {
-      Run& best = entrant->best;
-      if (best.finished()) best.seconds = std::min(best.seconds, entrant->attempt(best.rtol, never).seconds);
-    }
-  }
-}
-
 void over_ranks(const Settings& settings) {
   int ranks = 0;
   check(MPI_Comm_size(MPI_COMM_WORLD, &ranks));
@@ -168,17 +157,19 @@ void over_ranks(const Settings& settings) {
   for (const int points : settings.sizes_or({256, 512})) {
     if (points < ranks) throw std::runtime_error("each rank needs a line of the grid: raise --size");
     const Contest contest(settings, points);
-    Entrant all = contest.taut_on(MPI_COMM_WORLD);
-    Entrant one = contest.taut_on(MPI_COMM_SELF);
-    Entrant serial = contest.serial();
-    Entrant cvode = contest.cvode();
-    retime({&all, &one, &serial, &cvode});
-    const auto row = [&](const Entrant& entrant, int on, double target) {
-      const Run& run = entrant.best;
+    Contender all = contest.taut_on(MPI_COMM_WORLD);
+    Contender one = contest.taut_on(MPI_COMM_SELF);
+    Contender serial = contest.serial();
+    Contender cvode = contest.cvode();
+    std::vector<Entrant> entrants;
+    for (Contender* each : {&all, &one, &serial, &cvode}) entrants.push_back({each->attempt, &each->best});
+    retime(entrants, 5);
+    const auto row = [&](const Contender& contender, int on, double target) {
+      const Run& run = contender.best;
       if (!run.finished())
-        return table.row({std::to_string(points), entrant.name, "-", "not run, or failed"});
+        return table.row({std::to_string(points), contender.name, "-", "not run, or failed"});
       const double times = ratio(run, all.best);
-      table.row({std::to_string(points), entrant.name, std::to_string(on), run.setup, duration(run),
+      table.row({std::to_string(points), contender.name, std::to_string(on), run.setup, duration(run),
                  fmt::format("{:.1e}", run.error), work(run), ratio_text(times),
                  target > 0 ? fmt::format("{:.3g}x {}", target, times >= target ? "met" : "MISSED") : ""});
     };

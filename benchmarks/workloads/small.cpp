@@ -17,24 +17,20 @@ const std::vector<double> errors = {1e-4, 1e-6, 1e-8};
 const std::vector<Method> contenders = {Method::automatic, Method::bdf,     Method::tr_bdf2,
                                         Method::esdirk4,   Method::rodas5p, Method::radau5};
 
-std::vector<Run> by_taut(const AnyStandard& standard, Method method, const Ladder& ladder) {
-  const auto& about = describe(standard);
-  const auto attempt = [&](double rtol, double /*time_limit*/) {
+Attempt by_taut(const AnyStandard& standard, Method method) {
+  return [&standard, method](double rtol, double /*time_limit*/) {
+    const auto& about = describe(standard);
     const taut::Options options = about.options(rtol);
     return run_taut(
         Cores::one, [&] { return solve(standard, method, options); },
         [&](const auto& solution) { return about.error(solution); });
   };
-  if (ladder.verbose) fmt::print(stderr, "  {} by {}\n", about.name, name(method));
-  return cheapest(attempt, errors, ladder);
 }
 
-std::vector<Run> by_sundials(const AnyStandard& standard, const Ladder& ladder) {
-  const auto equations = peers::equations(standard);
-  return cheapest(sundials_attempt(
-                      *equations, {}, [&](double rtol) { return peers::task(standard, rtol); },
-                      [&](const auto& result) { return describe(standard).error(result); }),
-                  errors, ladder);
+Attempt by_sundials(const AnyStandard& standard, peers::Equations& equations) {
+  return sundials_attempt(
+      equations, {}, [&standard](double rtol) { return peers::task(standard, rtol); },
+      [&standard](const auto& result) { return describe(standard).error(result); });
 }
 
 std::vector<Run> by_diffsol(const Settings& settings, const AnyStandard& standard, Ladder ladder) {
@@ -76,14 +72,20 @@ void small_systems(const Settings& settings) {
       return rungs;
     };
     const AnyStandard standard = judged_part(taut::problems::find(name));
-    std::vector<std::vector<Run>> runs;
-    for (const Method method : contenders) {
-      runs.push_back(settings.runs("taut")
-                         ? by_taut(standard, method, noting(ladder.narrowed(settings), taut::name(method)))
-                         : absent);
-    }
-    const auto sundials =
-        settings.runs("sundials") ? by_sundials(standard, noting(ladder, "sundials")) : absent;
+    std::vector<Entrant> entrants;
+    const auto climb = [&](std::vector<Run>& found, const Attempt& attempt, const Ladder& rungs,
+                           const char* solver) {
+      if (rungs.verbose) fmt::print(stderr, "  {} by {}\n", name, solver);
+      found = cheapest(attempt, errors, noting(rungs, solver));
+      for (Run& run : found) entrants.push_back({attempt, &run});
+    };
+    std::vector runs(contenders.size(), absent);
+    for (std::size_t k = 0; k < contenders.size() && settings.runs("taut"); ++k)
+      climb(runs[k], by_taut(standard, contenders[k]), ladder.narrowed(settings), taut::name(contenders[k]));
+    const auto equations = peers::equations(standard);
+    std::vector<Run> sundials = absent;
+    if (settings.runs("sundials")) climb(sundials, by_sundials(standard, *equations), ladder, "sundials");
+    retime(entrants, 20);
     const auto rust = with_diffsol ? by_diffsol(settings, standard, noting(ladder, "diffsol")) : absent;
 
     for (std::size_t e = 0; e < errors.size(); ++e) {

@@ -38,6 +38,8 @@ TEST_CASE("a thread solves each small member, in double and in float") {
   robertson<float>(taut::AutomaticMethod{}, taut::gpu, 77);
 }
 
+TEST_CASE("a thread solves a member that outgrows its registers") { trains(taut::gpu, 999); }
+
 TEST_CASE("many members go through in chunks") {
   robertson<double>(taut::AutomaticMethod{}, taut::gpu, 300'001);
 }

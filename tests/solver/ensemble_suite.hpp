@@ -67,8 +67,40 @@ struct Mixing {
   }
 };
 
+/// Each component is pulled to sin(t + i), and disturbs the next while it is away.
+struct Train {
+  static constexpr int size = 12;
+  TAUT_FN auto row(int i, auto t, auto y, auto p) const {
+    const int before = (i + size - 1) % size;
+    return cos(t + i) - p[0] * (y[i] - sin(t + i)) + (y[before] - sin(t + before));
+  }
+};
+
 inline doctest::Approx near(double x, double tolerance = 1e-4) {
   return doctest::Approx(x).epsilon(tolerance).scale(1e-4);
+}
+
+/// Too long for a GPU thread's registers.
+template <class D>
+void trains(D device, std::size_t count) {
+  std::vector<double> start(Train::size);
+  for (int i = 0; i < Train::size; ++i) start[i] = std::sin(i) + 1;
+  taut::Ensemble ensemble(taut::Problem(Train{}, start, {0.0, 2.0}, {0.0}), count);
+  const auto pull = [](std::size_t m) { return std::pow(10.0, static_cast<double>(m % 7)) + 1; };
+  for (std::size_t m = 0; m < count; ++m) ensemble.p(m, 0) = pull(m);
+  const std::vector times{0.5, 0.501, 0.502, 2.0};
+  const auto result =
+      taut::solve(ensemble, taut::rodas5p, {.rtol = 1e-7, .atol = 1e-7, .save_at = times}, device);
+  double worst = 0;
+  for (std::size_t m = 0; m < count; ++m) {
+    REQUIRE(result.ok(m));
+    for (std::size_t k = 0; k < times.size(); ++k) {
+      const double away = std::exp((1 - pull(m)) * times[k]);
+      for (int i = 0; i < Train::size; ++i)
+        worst = std::max(worst, std::abs(result.y(m, k, i) - std::sin(times[k] + i) - away));
+    }
+  }
+  CHECK(worst < 1e-6);
 }
 
 template <class D>

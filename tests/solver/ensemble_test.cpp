@@ -20,6 +20,8 @@ TEST_CASE("a member may have its own model, interval, saved times, doses and eve
   own_everything(Any{42}, taut::cpu);
 }
 
+TEST_CASE("members of a dozen equations follow a moving solution") { trains(taut::cpu, 7); }
+
 TEST_CASE("members may be dense and large") { dense_members(130, taut::AutomaticMethod{}, taut::cpu, 3); }
 
 TEST_CASE("an empty ensemble is solved, and a place out of range is refused") {

@@ -29,4 +29,7 @@ struct Trial {
   std::vector<Ending> run() const { return solve(family, method); }
 };
 
+/// Runs a trial, and checks its endings against the truth.
+std::vector<Ending> checked(const Trial& trial);
+
 }  // namespace stress
