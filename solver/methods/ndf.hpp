@@ -178,14 +178,15 @@ struct ChangeOrder {
 
   TAUT_INLINE void operator()(int i) const {
     Real top = gain * last_correction[i];
+    // Given `j == history.order`, nvcc indexes by the order, which moves a whole integrator to the stack.
+    bool highest = true;
     TAUT_UNROLL
     for (int j = max_order; j > 0; --j) {
-      if (j == history.order) {
-        if (gain == 0) top = -history.z[j][i];
-        history.z[j][i] = top;
-      } else if (j < history.order) {
-        history.z[j][i] += vanishing[j] * top;
-      }
+      if (j > history.order) continue;
+      Real& z = history.z[j][i];
+      if (highest && gain == 0) top = -z;
+      z = highest ? top : z + vanishing[j] * top;
+      highest = false;
     }
   }
 };

@@ -38,6 +38,19 @@ TEST_CASE("a thread solves each small member, in double and in float") {
   robertson<float>(taut::AutomaticMethod{}, taut::gpu, 77);
 }
 
+// One array that is indexed at run time would move a whole integrator to the stack.
+TEST_CASE("the integrator of a few equations stays in registers") {
+  const auto stack_in_use = [](auto method) {
+    const auto kernel = taut::detail::kernel_for<double, decltype(method)>(Robertson{}, method);
+    cudaFuncAttributes attributes{};
+    REQUIRE(cudaFuncGetAttributes(&attributes, kernel.entry) == cudaSuccess);
+    return static_cast<int>(attributes.localSizeBytes) - static_cast<int>(kernel.idle_stack_bytes);
+  };
+  CHECK(stack_in_use(taut::bdf) < 500);
+  CHECK(stack_in_use(taut::radau5) < 500);
+  CHECK(stack_in_use(taut::rodas5p) < 500);
+}
+
 TEST_CASE("a thread solves a member that outgrows its registers") { trains(taut::gpu, 999); }
 
 TEST_CASE("many members go through in chunks") {
