@@ -61,7 +61,8 @@ class Bdf {
         [&](const Real* y, const Real* z, Real* out) { system.defect(t, y, z, gamma, out); });
     wary_ = wary_ || outcome == Outcome::not_finite;
     if (outcome != Outcome::done) return {outcome};
-    return {outcome, error_constant(order_) * system.norm_of(correction())};
+    const Real known = corrector_.sole_change();
+    return {outcome, error_constant(order_) * (known >= 0 ? known : system.norm_of(correction()))};
   }
 
   TAUT_INLINE Real* proposal() { return y_.data(); }

@@ -48,6 +48,8 @@ class Corrector {
   /// The gamma of the live factorization.
   TAUT_INLINE Real gamma() const { return gamma_; }
   TAUT_INLINE Real linear_tolerance() const { return Real(0.7) * tolerance_; }
+  /// The size of the whole correction, if one iteration made it, and otherwise negative.
+  TAUT_INLINE Real sole_change() const { return sole_change_; }
   /// Free between calls. After `solve` it holds the last iterate at which f was evaluated.
   TAUT_INLINE Real* work() { return work_.data(); }
   TAUT_INLINE void hand_over(typename Sys::Array& iterate) { take(iterate, work_); }
@@ -108,6 +110,7 @@ class Corrector {
         rate_ = measured_rate_ = rate;
       }
       if (size * rate <= tolerance_ * (1 - rate) || size <= tolerance_) {
+        sole_change_ = k == 0 ? size : -1;
         const Reuse reuse = system.newton.reuse();
         const bool renews_early = reuse == Reuse::factors || reuse == Reuse::matrix;
         if (k > 0 && rate > Real(0.1) + mismatch && renews_early) stale_ = true;
@@ -146,6 +149,7 @@ class Corrector {
   Real linearized_gamma_ = 1;
   Real rate_ = 1;
   Real measured_rate_ = 1;
+  Real sole_change_ = -1;
   int age_ = 0;
   bool stale_ = true;
   bool fresh_ = false;
