@@ -192,7 +192,7 @@ struct Planned {
 };
 
 template <class M>
-inline constexpr auto traced = pattern_of<M>();
+inline constexpr Pattern<static_size<M>()> traced = pattern_of<M>();
 
 template <class M, int... i>
 Planned<traced<M>[i]...> planned_for(std::integer_sequence<int, i...>);
