@@ -25,14 +25,14 @@ namespace taut::detail {
 inline constexpr int partials = 4;
 
 template <class Loop>
-[[gnu::flatten, gnu::noinline]] auto run_narrow(const Loop loop) {
+[[gnu::flatten, gnu::noinline]] auto run_narrow(const Loop& loop) {
   return loop();
 }
 
 // AVX2 brings no fused multiply-add, which would change the rounding.
 #if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__)
 template <class Loop>
-[[gnu::flatten, gnu::target("avx2")]] auto run_wide(const Loop loop) {
+[[gnu::flatten, gnu::target("avx2")]] auto run_wide(const Loop& loop) {
   return loop();
 }
 
@@ -84,10 +84,11 @@ template <class F>
 struct VisitElements {
   int begin;
   int end;
-  F pass;
+  const F& pass;
 
   void operator()() const {
-    run_cases(pass, [first = begin, last = end](const F f) {
+    const F own = pass;
+    run_cases(own, [first = begin, last = end](const F f) {
       TAUT_INDEPENDENT
       for (int i = first; i < last; ++i) f(i);
     });
@@ -100,11 +101,12 @@ struct FoldElements {
   int end;
   T identity;
   Combine combine;
-  F pass;
+  const F& pass;
 
   T operator()() const {
     const int whole = end - (end - begin) % partials;
-    T result = run_cases(pass, [&, this](const F f) -> T {
+    const F own = pass;
+    T result = run_cases(own, [&, this](const F f) -> T {
       Partials<T> sums;
       for (int k = 0; k < partials; ++k) sums.set(k, identity);
       for (int i = begin; i < whole; i += partials) {
@@ -115,7 +117,7 @@ struct FoldElements {
       return combine(combine(sums.get(0), sums.get(1)), combine(sums.get(2), sums.get(3)));
     });
     TAUT_ROLLED
-    for (int i = whole; i < end; ++i) result = combine(result, pass(i));
+    for (int i = whole; i < end; ++i) result = combine(result, own(i));
     return result;
   }
 };

@@ -60,6 +60,8 @@ class Rosenbrock : public OneStep<Sys, Method::get().error_order> {
   using Base::y1_;
   static constexpr int stages = decltype(Method::get())::stages;
   static constexpr bool shelved = requires(const Sys& system) { system.space().shelf; };
+  /// A CPU then passes each stage on to the next in registers. Larger stages lose by it.
+  static constexpr bool tiny = requires { requires Sys::StateSpace::extent <= 8; };
   static constexpr double diagonal = Method::get().gamma;
 
  public:
@@ -130,8 +132,19 @@ class Rosenbrock : public OneStep<Sys, Method::get().error_order> {
       }
       return true;
     } else {
-      return all_of_stages<stages>([&, this](auto i) { return this->solve_stage(system, clock, i); });
+      const auto all = [&, this] {
+        return all_of_stages<stages>([&, this](auto i) { return this->solve_stage(system, clock, i); });
+      };
+      if constexpr (tiny)
+        return flattened(all);
+      else
+        return all();
     }
+  }
+
+  template <class F>
+  TAUT_FLATTEN static bool flattened(const F& f) {
+    return f();
   }
 
   /// `i` is an int or an integral constant.
