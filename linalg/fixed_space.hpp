@@ -68,7 +68,7 @@ struct FixedSpace {
  private:
   /// Whether a pass does enough work to repay the call of a CPU's vector loop.
   template <class F>
-  static constexpr bool vectorizes = N >= 12 && requires { requires F::heavy; };
+  static constexpr bool vectorizes = N >= 8 && requires { requires F::heavy; };
 };
 
 /// The same, with arrays that a method may index at run time. They lie outside the integrator, since one such
