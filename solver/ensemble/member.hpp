@@ -101,8 +101,12 @@ template <Method method, class Real, Small M, class P>
 TAUT_INLINE void solve_in_thread(const Batch<Real>& batch, std::ptrdiff_t m, const M& model, const P& p) {
   using Types = SmallSystem<Real, M, method>;
   constexpr int n = static_size<M>();
-  // Up to this size, a GPU is quicker with the stages in its registers.
-  constexpr bool shelved = method == Method::rodas5p && n > 10;
+#ifdef __CUDA_ARCH__
+  constexpr bool shelved =
+      method == Method::rodas5p && n > 10;  // a smaller system's stages stay in registers
+#else
+  constexpr bool shelved = false;
+#endif
   using StateSpace = std::conditional_t<shelved, ShelvedSpace<n, Real>, FixedSpace<n>>;
   using Typed = Equations<Real, StateSpace, const M&, P>;
   using Newton = typename Types::template Newton<typename Types::Spill&>;
