@@ -134,7 +134,7 @@ template <class F>
       f.sink(even, first);
       f.sink(even | 1, second);
     }
-    if (end % 2 != 0 && begin < end) f(end - 1);
+    if (end % 2 != 0 && begin < end) f.sink(end - 1, f.compute(end - 1));
   } else {
     for (int i = begin; i < end; ++i) f(i);
   }
