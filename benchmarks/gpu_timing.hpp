@@ -6,6 +6,13 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <vector>
+
+inline taut::DeviceArray<double> uploaded(const std::vector<double>& host) {
+  taut::DeviceArray<double> device(host.size());
+  taut::cuda::copy(device.data(), host.data(), host.size() * sizeof(double), cudaStreamPerThread, true);
+  return device;
+}
 
 /// The time of `calls` calls, until the device is idle, for each call.
 template <class F>

@@ -10,7 +10,7 @@ from pathlib import Path
 def hardware(workload: str) -> str:
     name = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     cpu = f"{len(os.sched_getaffinity(0))} cores" + (f" ({name[1]})" if name else "")
-    if not workload.startswith(("G", "events")):
+    if not workload.startswith(("G", "events", "kernels")):
         return cpu
     query = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
     return f"{subprocess.check_output(query, text=True).splitlines()[0]} with {cpu}"

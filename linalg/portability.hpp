@@ -19,6 +19,9 @@
 /// Marks a function of a model. It is `constexpr` so that its sparsity can be traced at compile time.
 #define TAUT_FN TAUT_HD constexpr
 
+/// Keeps what it guards out of the way of the usual path.
+#define TAUT_RARELY(condition) (__builtin_expect(static_cast<long>(condition), 0) != 0)
+
 // A kernel keeps an integrator in registers only if every call on it is inlined and every loop over its
 // arrays unrolled. The host compiler is left to weigh inlining against build time.
 #ifdef __CUDA_ARCH__

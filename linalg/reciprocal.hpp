@@ -1,8 +1,10 @@
-// Reciprocals without a GPU's long division, whose care for subnormal numbers costs a call in each place.
+// Reciprocals and roots without a GPU's long division, whose care for subnormal numbers costs a call in each
+// place.
 #pragma once
 
 #include <taut/linalg/portability.hpp>
 
+#include <cmath>
 #include <type_traits>
 
 namespace taut {
@@ -18,6 +20,19 @@ TAUT_INLINE Real rough_reciprocal(Real x) {
   }
 #endif
   return 1 / x;
+}
+
+/// The square root, likewise.
+template <class Real>
+TAUT_INLINE Real rough_root(Real x) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<Real, double>) {
+    double inverse;
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(x));
+    return rough_reciprocal(inverse);
+  }
+#endif
+  return std::sqrt(x);
 }
 
 /// 1 / x to rounding. On a GPU it may be NaN unless both are normal numbers.

@@ -47,7 +47,7 @@ struct Squares {
   /// max(RMS, max / 4): a million quiet components cannot hide an active one. NaN comes through the sum.
   TAUT_INLINE Real norm(long long count) const {
     const Real mean = sum * (1 / static_cast<Real>(count));
-    return std::sqrt(count > 16 && mean < largest / 16 ? largest / 16 : mean);
+    return rough_root(count > 16 && mean < largest / 16 ? largest / 16 : mean);
   }
 };
 

@@ -9,8 +9,6 @@ namespace {
 
 const char* verdict(double value, double target) { return value >= target ? "met" : "MISSED"; }
 
-std::string error_text(const Run& run) { return run.finished() ? fmt::format("{:.1e}", run.error) : "-"; }
-
 }  // namespace
 
 Table::Table(const std::vector<std::string>& headings) {
@@ -34,6 +32,8 @@ std::string duration(double seconds) {
 }
 
 std::string duration(const Run& run) { return run.finished() ? duration(run.seconds) : "-"; }
+
+std::string error_text(const Run& run) { return run.finished() ? fmt::format("{:.1e}", run.error) : "-"; }
 
 std::string work(const Run& run) {
   if (run.kernel_seconds > 0) return "kernel " + duration(run.kernel_seconds);

@@ -18,6 +18,7 @@ class Table {
 std::string duration(double seconds);
 /// Its duration, or a dash if it did not finish.
 std::string duration(const Run& run);
+std::string error_text(const Run& run);
 std::string work(const Run& run);
 
 /// The peer's time over taut's: zero where taut did not finish, and infinite where only the peer did not.

@@ -1,4 +1,5 @@
 // The chemistry of a flow solver's cells, on the GPU.
+#include <gpu_timing.hpp>
 #include <harness/python.hpp>
 #include <harness/report.hpp>
 #include <taut/taut.hpp>
@@ -6,12 +7,6 @@
 
 namespace bench {
 namespace {
-
-taut::DeviceArray<double> uploaded(const std::vector<double>& host) {
-  taut::DeviceArray<double> device(host.size());
-  taut::cuda::copy(device.data(), host.data(), host.size() * sizeof(double), cudaStreamPerThread, true);
-  return device;
-}
 
 /// The time runs from the states in host memory to the answers there.
 Run by_taut(const Flow& flow, double rtol) {

@@ -1,4 +1,5 @@
 // Ensembles on the GPU.
+#include <gpu_timing.hpp>
 #include <peers/cuda_cvode.hpp>
 #include <workloads/sweep.hpp>
 
@@ -79,12 +80,46 @@ void hard_ensembles(const Settings& settings) {
   }
 }
 
+/// At the peers' tolerances, with the arrays on the GPU already. The launch and the wait for it count.
+template <class M>
+void time_kernel(const Table& table, const problems::Standard<M>& standard, double t1, int members,
+                 double target) {
+  const Sweep sweep(standard, t1, members);
+  const peers::Task& task = sweep.task();
+  std::vector<double> starts;
+  for (int m = 0; m < members; ++m) starts.insert(starts.end(), task.y0.begin(), task.y0.end());
+  auto p = uploaded(task.p);
+  const auto attempt = [&](double rtol, double /*time_limit*/) {
+    auto cells = taut::prepare(sweep.problem(), {.rtol = rtol, .atol = task.atol[0]}, members);
+    auto y = uploaded(starts);
+    const taut::Cells<double> arrays{
+        members, {y.data(), M::size}, {p.data(), std::ssize(standard.problem.p)}};
+    const double seconds = 1e-6 * microseconds_each(1, [&] { cells.advance(arrays, {0, t1}); });
+    std::vector<double> ends(starts.size());
+    taut::cuda::copy(ends.data(), y.data(), ends.size() * sizeof(double), cudaStreamPerThread, true);
+    return Run{.seconds = seconds, .error = sweep.error_of(ends)};
+  };
+  const Run run = repeated(attempt, task.rtol, never, 0.5);
+  table.row({standard.name + ", " + std::to_string(members), duration(run), error_text(run),
+             duration(target) + (run.seconds <= target ? " met" : " MISSED")});
+}
+
+void kernels_alone(const Settings& /*settings*/) {
+  const Table table({"case              ", "kernel  ", "error  ", "target        "});
+  time_kernel(table, problems::robertson(), 1e5, 1 << 10, 0.19e-3);
+  time_kernel(table, problems::robertson(), 1e5, 1 << 16, 0.33e-3);
+  time_kernel(table, problems::robertson(), 1e5, 1 << 20, 4.4e-3);
+  time_kernel(table, problems::pollu(), 60, 1 << 16, 7.4e-3);
+  time_kernel(table, problems::pollu(), 60, 1 << 20, 120e-3);
+}
+
 }  // namespace
 
 std::vector<Workload> workloads() {
   return {{"G1", "ensembles of robertson on the GPU", robertson},
           {"G2", "ensembles of pollu on the GPU", pollu},
-          {"G4", "dense and uneven ensembles on the GPU", hard_ensembles}};
+          {"G4", "dense and uneven ensembles on the GPU", hard_ensembles},
+          {"kernels", "the kernels of G1 and G2 alone, at an rtol of 1e-6", kernels_alone}};
 }
 
 }  // namespace bench

@@ -41,6 +41,14 @@ class Sweep {
   }
 
   const M& model() const { return problem_.model; }
+  const taut::Problem<M>& problem() const { return problem_; }
+  /// Its parameters are those of every member, one after another.
+  const peers::Task& task() const { return task_; }
+
+  /// `ends` holds the final states, likewise.
+  double error_of(const std::vector<double>& ends) const {
+    return error([&](std::size_t k, int i) { return ends[sample_[k] * M::size + i]; });
+  }
 
   /// `solve(task, members)` is as `peers::ensemble_on_all_cores`.
   template <class Solve>
@@ -53,9 +61,7 @@ class Sweep {
     const auto attempt = [&](double /*rtol*/, double /*time_limit*/) {
       return run_peer(
           Cores::all, task, setup, [&] { return solve(task, members_); },
-          [&](const peers::Trajectory& result) {
-            return error([&](std::size_t k, int i) { return result.values[sample_[k] * M::size + i]; });
-          });
+          [&](const peers::Trajectory& result) { return error_of(result.values); });
     };
     return repeated(attempt, task.rtol, task.time_limit, 0.5);
   }

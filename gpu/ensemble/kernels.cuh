@@ -21,19 +21,30 @@ concept RunsInKernel =
 
 extern __shared__ __align__(16) std::byte block_memory[];
 
+/// The model reads p at every call, so neighbouring threads keep their first parameters side by side in
+/// shared memory. Which memory an index means is then known as the model is compiled.
+template <class Real>
+struct Staged {
+  using value_type = Real;
+  Real* near;
+  Strided<Real> given;
+
+  TAUT_FN Real& operator[](std::ptrdiff_t j) const {
+    return j < staged_parameters<Real> ? near[32 * j] : given[j];
+  }
+  TAUT_FN int size() const { return given.size(); }
+};
+
 template <Method method, class Real, class M>
 __global__ void __launch_bounds__(32, 1)
-    solve_by_threads(const __grid_constant__ Batch<Real> batch, Placement placement) {
+    solve_by_threads(const __grid_constant__ Batch<Real> batch, Placement /*placement*/) {
   const std::ptrdiff_t m = std::ptrdiff_t{blockIdx.x} * 32 + threadIdx.x;
   if (m >= batch.count) return;
-  const Strided<Real> given = batch.p.of(m, batch.parameters);
-  // The model reads p at every call, so neighbouring threads should find theirs side by side.
-  const bool staged = placement.shared_bytes > 0;
-  const Strided<Real> p =
-      staged ? Strided<Real>(reinterpret_cast<Real*>(block_memory) + threadIdx.x, given.size(), 32) : given;
-  for (int j = 0; staged && j < p.size(); ++j) p[j] = given[j];
+  const Staged<Real> p{reinterpret_cast<Real*>(block_memory) + threadIdx.x, batch.p.of(m, batch.parameters)};
+  const int staged = min(p.size(), staged_parameters<Real>);
+  for (int j = 0; j < staged; ++j) p[j] = p.given[j];
   solve_in_thread<method>(batch, m, batch.template model<M>(m), p);
-  for (int j = 0; changes_parameters<M> && staged && j < p.size(); ++j) given[j] = p[j];
+  for (int j = 0; changes_parameters<M> && j < staged; ++j) p.given[j] = p[j];
 }
 
 /// Blocks stay resident and take the next member, so the workspace need only serve as many as run at once.

@@ -83,10 +83,8 @@ void Launcher::launch(const Batch<Real>& batch) {
     // A block is one warp: it leaves as soon as its own slowest member is done, and few members still spread.
     threads = warp;
     blocks = (batch.count - 1) / threads + 1;
-    constexpr std::size_t most_shared = 16 << 10;
-    const std::size_t bytes =
-        static_cast<std::size_t>(threads) * static_cast<std::size_t>(batch.parameters) * sizeof(Real);
-    placement.shared_bytes = bytes <= most_shared ? bytes : 0;
+    const int staged = std::min(batch.parameters, staged_parameters<Real>);
+    placement.shared_bytes = static_cast<std::size_t>(threads * staged) * sizeof(Real);
   } else {
     cuda::check(cudaMemsetAsync(next_member_.data(), 0, sizeof(unsigned), stream_), "launching a kernel");
   }

@@ -8,6 +8,10 @@
 
 namespace taut::detail {
 
+/// How many of a thread's parameters lie in shared memory.
+template <class Real>
+inline constexpr int staged_parameters = 512 / sizeof(Real);
+
 /// The arguments of both kernels, after the batch.
 struct Placement {
   std::size_t shared_bytes;

@@ -52,16 +52,34 @@ class Driver {
   /// Makes one attempt at a step, or settles a restart. Threads of a warp stay together from tick to tick.
   template <class Sink>
   TAUT_INLINE void tick(Sink& sink) {
-    if (phase_ == Phase::unsettled) {
-      settle(sink);
-    } else {
-      step(sink);
+    // Most steps are plain: nothing lies near. A GPU pays for each branch, so one test spares them the rest.
+    const bool plain = control_.plan_plain_step(timeline_);
+    if (TAUT_RARELY(!plain)) {
+      if (phase_ == Phase::unsettled) return settle(sink);
+      if (phase_ == Phase::settled) control_.start(system, timeline_, work_);
+      phase_ = Phase::stepping;
+      control_.fit_step(timeline_);
+      if (!watching() && !timeline_.schedule.bears_on_every_step()) timeline_.look_ahead();
+    }
+    step(sink, plain);
+  }
+
+  /// Takes plain steps for as long as it can, in a loop that holds no code for any other kind.
+  TAUT_INLINE void cruise() {
+    // Whatever else may need care is left to `tick`, which always follows.
+    const long long last = timeline_.schedule.max_steps - 1;
+    while (control_.plan_plain_step(timeline_, 2) && running() && system.newton.straight() &&
+           system.stats.steps < last && !control_.struggling()) {
+      const auto result = control_.try_straight_step(system, timeline_);
+      timeline_.clock.elapsed += result.accepted ? control_.step.h : 0;
+      status_ = result.status;
     }
   }
 
   TAUT_INLINE Status status() const { return status_; }
   TAUT_INLINE bool running() const { return status_ == Status::running; }
   TAUT_INLINE bool settled() const { return phase_ != Phase::unsettled; }
+  TAUT_INLINE bool stepping() const { return phase_ == Phase::stepping; }
   TAUT_INLINE double time() const { return timeline_.now(); }
   TAUT_INLINE Real next_step() const { return control_.wanted(); }
   TAUT_INLINE int culprit_event() const {
@@ -91,7 +109,7 @@ class Driver {
   }
 
   /// Makes a step end at t, which lies ahead.
-  TAUT_INLINE void halt_at(double t) { timeline_.halt = t; }
+  TAUT_INLINE void halt_at(double t) { timeline_.halt_at(t); }
 
   TAUT_INLINE StepSpan last_step() const { return {span_.origin, span_.start, span_.h, span_.used}; }
 
@@ -123,14 +141,17 @@ class Driver {
   };
 
   template <class Sink>
-  TAUT_INLINE void step(Sink& sink) {
-    if (phase_ == Phase::settled) control_.start(system, timeline_, work_);
-    phase_ = Phase::stepping;
+  TAUT_INLINE void step(Sink& sink, bool plain) {
     const auto result =
-        control_.try_step(system, timeline_, work_, timeline_.schedule.interpolates || watching());
+        control_.try_step(system, timeline_, work_, plain, timeline_.schedule.interpolates || watching());
     if (result.accepted) {
       span_ = {timeline_.clock.origin, timeline_.clock.elapsed, control_.step.h, 1};
-      if (walk(sink)) complete(sink);
+      if (TAUT_RARELY(!plain)) {
+        if (walk(sink) && complete(sink)) check_limits();
+      } else {
+        timeline_.clock.elapsed += span_.h;
+        check_limits();
+      }
     } else if (may_be_implicit && system.equations.implicit() && control_.stuck(time())) {
       repair();
     }
@@ -279,16 +300,19 @@ class Driver {
     return make_consistent(t);
   }
 
-  /// Moves to the end of a step that held.
+  /// Moves to the end of a step that held. False if stepping ends there.
   template <class Sink>
-  TAUT_INLINE void complete(Sink& sink) {
+  TAUT_INLINE bool complete(Sink& sink) {
     const Schedule& schedule = timeline_.schedule;
     const double t = time_at(1);
     timeline_.clock.elapsed += span_.h;
     if (control_.step.lands) {
       timeline_.restart_at(t);
       if (t == timeline_.halt) timeline_.halt = schedule.t1;
-      if (timeline_.jump_due()) return break_off(1, t);
+      if (timeline_.jump_due()) {
+        break_off(1, t);
+        return false;
+      }
       if (t == timeline_.edge) timeline_.enter_segment(false);
     }
     if (schedule.steady_time > 0 && is_steady()) status_ = Status::steady;
@@ -296,11 +320,15 @@ class Driver {
       interpolate(1, work_.y.data());
       report_now(sink);
     }
-    if (!running()) return;
+    return running();
+  }
+
+  TAUT_INLINE void check_limits() {
+    const Schedule& schedule = timeline_.schedule;
     if (system.stats.steps >= schedule.max_steps) status_ = Status::too_many_steps;
     if constexpr (!Stepper::implicit) {
       // A little stiffness is cheaper to sit out than to report.
-      if (control_.stepper.stiff() && std::abs(schedule.t1 - t) > 1e4 * std::abs(span_.h))
+      if (control_.stepper.stiff() && std::abs(schedule.t1 - time()) > 1e4 * std::abs(span_.h))
         status_ = Status::stiff;
     }
   }

@@ -60,6 +60,9 @@ class StepControl {
     return failures_ == 4 && moved_ && std::abs(now - started_at_) >= 1e-6 * std::abs(started_at_);
   }
 
+  /// Whether the next failure may leave it `stuck`.
+  TAUT_INLINE bool struggling() const { return Sys::Equations::may_be_implicit && failures_ >= 3; }
+
   /// Starts afresh from the y and yp in `work`, which it overwrites.
   TAUT_INLINE void start(Sys& system, const Timeline<Real>& timeline, Workspace<Sys>& work) {
     const Schedule& schedule = timeline.schedule;
@@ -78,34 +81,46 @@ class StepControl {
     started_at_ = timeline.now();
   }
 
-  /// One attempt. `interpolates` says that the interpolant will be used even where no time is saved.
-  TAUT_INLINE Result try_step(Sys& system, const Timeline<Real>& timeline, Workspace<Sys>& work,
-                              bool interpolates) {
+  /// Sets the next step to the size wanted. False unless there is room for `count` of them: then it needs
+  /// `fit_step`, and a closer look once taken.
+  TAUT_INLINE bool plan_plain_step(const Timeline<Real>& timeline, int count = Timeline<Real>::equal_steps) {
+    step.h = timeline.sign * wanted();
+    step.lands = false;
+    return timeline.has_room(count, wanted()) && !interpolant_binds_;
+  }
+
+  TAUT_INLINE void fit_step(const Timeline<Real>& timeline) {
     step = timeline.fit(wanted_, weak_interpolant ? timeline.lone_save(wanted()) : timeline.target());
+  }
+
+  /// One attempt. `interpolates` says that the interpolant will be used even where no time is saved.
+  TAUT_INLINE Result try_step(Sys& system, const Timeline<Real>& timeline, Workspace<Sys>& work, bool plain,
+                              bool interpolates) {
     Trial<Real> trial = stepper.attempt(system, timeline.clock, step.h);
-    if (passes(trial) && timeline.schedule.nonnegative != nullptr) {
-      const pass::LiftToZero<Real> lift{timeline.schedule.nonnegative, stepper.proposal()};
-      trial.error = std::max(trial.error, system.norm_of(lift));
-    }
-    if constexpr (weak_interpolant) {
-      const bool saves = timeline.save_due(timeline.clock.elapsed + 0.999 * step.h);
-      if (passes(trial) && (interpolates || saves || interpolant_binds_)) {
-        Real error = 0;
-        // The error may change its sign at one sample, so where it sets the steps there is a second.
-        for (int sample = 1; sample <= 2; ++sample) {
-          const Real theta = Real(0.36) * static_cast<Real>(sample);
-          error = std::max(error, interpolation_error(system, timeline.clock, theta, work));
-          if (error <= trial.error && !interpolant_binds_) break;
-        }
-        interpolant_binds_ = error > trial.error && error > Real(0.1) &&
-                             timeline.next_save + 1 < timeline.schedule.save_at.size();
-        trial.error = std::max(trial.error, error);
-      }
-    }
+    if (TAUT_RARELY(!plain && passes(trial))) look_closer(system, timeline, work, interpolates, trial);
     if (passes(trial) && !stepper.close(system, timeline.clock, step.h, step.lands))
       trial.outcome = Outcome::not_finite;
-    if (!passes(trial)) return {false, retreat(system, timeline, trial)};
+    if (TAUT_RARELY(!passes(trial))) return {false, retreat(system, timeline, trial)};
+    return {true, accept(system, timeline, trial)};
+  }
 
+  /// The same for a plain step, with fewer branches: it does all its work before it judges any. A matrix
+  /// that needs pivoting leaves the step to `try_step`.
+  TAUT_INLINE Result try_straight_step(Sys& system, const Timeline<Real>& timeline) {
+    system.newton.allow_pivoting(false);
+    Trial<Real> trial = stepper.attempt(system, timeline.clock, step.h);
+    system.newton.allow_pivoting(true);
+    const bool suspect = stepper.suspects_landing(system, timeline.clock, step.h);
+    if (TAUT_RARELY(suspect || !passes(trial) || !system.newton.straight())) {
+      if (!system.newton.straight()) return {false};
+      if (passes(trial) && !stepper.lands_well(system, step.h)) trial.outcome = Outcome::not_finite;
+      if (!passes(trial)) return {false, retreat(system, timeline, trial)};
+    }
+    return {true, accept(system, timeline, trial)};
+  }
+
+ private:
+  TAUT_INLINE Status accept(Sys& system, const Timeline<Real>& timeline, const Trial<Real>& trial) {
     const Real factor = stepper.accept(system, trial.error);
     // A step cut short by its target says nothing against the size that was wanted.
     const bool keeps = !Stepper::multistep && step.lands && factor > 2;
@@ -113,11 +128,9 @@ class StepControl {
     failures_ = 0;
     moved_ = true;
     ++system.stats.steps;
-    return {true,
-            too_small(timeline) && !step.lands && factor < 1 ? Status::step_too_small : Status::running};
+    return too_small(timeline) && !step.lands && factor < 1 ? Status::step_too_small : Status::running;
   }
 
- private:
   TAUT_INLINE static bool passes(const Trial<Real>& trial) {
     return trial.outcome == Outcome::done && trial.error <= 1;
   }
@@ -129,6 +142,29 @@ class StepControl {
 
   TAUT_INLINE bool too_small(const Timeline<Real>& timeline) const {
     return !(wanted() > shortest(timeline));
+  }
+
+  /// Adds the errors that the method's own estimate does not cover.
+  TAUT_INLINE void look_closer(Sys& system, const Timeline<Real>& timeline, Workspace<Sys>& work,
+                               bool interpolates, Trial<Real>& trial) {
+    if (timeline.schedule.nonnegative != nullptr) {
+      const pass::LiftToZero<Real> lift{timeline.schedule.nonnegative, stepper.proposal()};
+      trial.error = std::max(trial.error, system.norm_of(lift));
+    }
+    if constexpr (weak_interpolant) {
+      const bool saves = timeline.save_due(timeline.clock.elapsed + 0.999 * step.h);
+      if (!passes(trial) || !(interpolates || saves || interpolant_binds_)) return;
+      Real error = 0;
+      // The error may change its sign at one sample, so where it sets the steps there is a second.
+      for (int sample = 1; sample <= 2; ++sample) {
+        const Real theta = Real(0.36) * static_cast<Real>(sample);
+        error = std::max(error, interpolation_error(system, timeline.clock, theta, work));
+        if (error <= trial.error && !interpolant_binds_) break;
+      }
+      interpolant_binds_ = error > trial.error && error > Real(0.1) &&
+                           timeline.next_save + 1 < timeline.schedule.save_at.size();
+      trial.error = std::max(trial.error, error);
+    }
   }
 
   /// A stiffly accurate method sees no error in stiff and algebraic components, so its steps can outgrow its

@@ -27,6 +27,15 @@ struct Schedule {
   const char* nonnegative = nullptr;  ///< a flag for each component, on the space
   bool every_step = false;            ///< is reported
   bool interpolates = false;          ///< anywhere, besides the saved times
+
+  TAUT_FN bool stops_on_the_way() const {
+    const int first = save_at.size() > 0 && save_at[0] == t0 ? 1 : 0;
+    return jumps.size() > 0 || knots.size() > 0 || (first < save_at.size() && save_at[first] != t1);
+  }
+
+  TAUT_FN bool bears_on_every_step() const {
+    return max_step > 0 || steady_time > 0 || nonnegative != nullptr || every_step || interpolates;
+  }
 };
 
 /// Where a step lies.
@@ -41,11 +50,15 @@ using StepSpan = Span<double>;
 
 template <class Real>
 struct Timeline {
+  static constexpr auto stretch = Real(1.03);  ///< of a step that would just miss its target
+  static constexpr int equal_steps = 3;        ///< before a target
+
   Schedule schedule;
   Real sign;
   Clock<Real> clock;
-  double edge;  ///< the next jump or knot, or else t1
-  double halt;  ///< where the caller wants a step to end
+  double edge;       ///< the next jump or knot, or else t1
+  double halt;       ///< where the caller wants a step to end
+  double clear = 0;  ///< a distance from the origin within which steps are known to meet nothing
   int next_save = 0;
   int next_jump = 0;
   int next_knot = 0;
@@ -72,6 +85,23 @@ struct Timeline {
   TAUT_INLINE void restart_at(double t) {
     clock.origin = before(edge, t) ? edge : t;
     clock.elapsed = 0;
+    clear = 0;
+  }
+
+  TAUT_INLINE void halt_at(double t) {
+    halt = t;
+    clear = 0;
+  }
+
+  TAUT_INLINE void look_ahead() {
+    clear = sign * (target() - clock.origin);
+    if (next_save < schedule.save_at.size())
+      clear = std::min(clear, sign * (schedule.save_at[next_save] - clock.origin));
+  }
+
+  /// Whether `count` steps of this size, even if stretched, would meet nothing.
+  TAUT_INLINE bool has_room(int count, Real size) const {
+    return std::abs(clock.elapsed) + count * double{stretch} * size < clear;
   }
 
   /// Looks ahead from the origin, once any jumps there have been taken. If `past` one, or past a knot, the
@@ -114,13 +144,13 @@ struct Timeline {
   TAUT_INLINE Step fit(Real wanted, double end) const {
     const auto remaining = static_cast<Real>(sign * (end - clock.origin - clock.elapsed));
     Real size = std::abs(wanted);
-    Real stretched = Real(1.03) * size;
+    Real stretched = stretch * size;
     if (schedule.max_step > 0) {
       size = std::min(size, static_cast<Real>(schedule.max_step));
       stretched = std::min(stretched, static_cast<Real>(schedule.max_step));
     }
     if (remaining <= stretched) return {sign * remaining, true, end};
-    if (remaining < 3 * stretched) size = remaining / std::ceil(remaining / stretched);
+    if (remaining < equal_steps * stretched) size = remaining / std::ceil(remaining / stretched);
     return {sign * size, false, end};
   }
 };

@@ -65,7 +65,7 @@ TAUT_INLINE void post(const Batch<Real>& batch, std::ptrdiff_t m, const Report& 
   if (batch.step != nullptr && report.status != Status::skipped) batch.step[m] = ok(report.status) ? step : 0;
 }
 
-template <class D, class Real>
+template <bool cruises = false, class D, class Real>
 TAUT_INLINE void run_member(D& driver, const Batch<Real>& batch, std::ptrdiff_t m,
                             const MemberSchedule& member) {
   const auto& equations = driver.system.equations;
@@ -80,7 +80,14 @@ TAUT_INLINE void run_member(D& driver, const Batch<Real>& batch, std::ptrdiff_t 
   if (batch.skip != nullptr && batch.skip[m] != 0) status = Status::skipped;
   if (status == Status::running) {
     driver.begin(!batch.continues);
-    while (driver.running()) driver.tick(sink);
+    // The threads of a warp wait for each other after a cruise, so they must all start theirs together.
+    [[maybe_unused]] bool may_cruise = !member.schedule.stops_on_the_way();
+    while (driver.running()) {
+      driver.tick(sink);
+      if constexpr (cruises) {
+        if (driver.stepping() && std::exchange(may_cruise, false)) driver.cruise();
+      }
+    }
     status = driver.status();
   }
 
@@ -107,6 +114,9 @@ TAUT_INLINE void solve_in_thread(const Batch<Real>& batch, std::ptrdiff_t m, con
 #else
   constexpr bool shelved = false;
 #endif
+  // A cruise is a second copy of the step. A larger model gains less by it, and may no longer be inlined.
+  constexpr bool cruises =
+      method == Method::rodas5p && n <= 6 && elimination::PlannedFor<M>::straight && static_events<M>() == 0;
   using StateSpace = std::conditional_t<shelved, ShelvedSpace<n, Real>, FixedSpace<n>>;
   using Typed = Equations<Real, StateSpace, const M&, P>;
   using Newton = typename Types::template Newton<typename Types::Spill&>;
@@ -117,7 +127,7 @@ TAUT_INLINE void solve_in_thread(const Batch<Real>& batch, std::ptrdiff_t m, con
   const MemberSchedule member = schedule_of(batch, m);
   DriverOf<method, Typed, Newton> driver(Typed(space, model, p), Newton(spill), batch.tolerances,
                                          member.schedule);
-  run_member(driver, batch, m, member);
+  run_member<cruises>(driver, batch, m, member);
 }
 
 /// The driver of a member whose passes are shared out by `space`.

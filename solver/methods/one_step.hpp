@@ -51,11 +51,12 @@ class OneStep {
 
   /// The smaller of the classical factor and the predictive one of Gustafsson, ACM TOMS 20 (1994) 496-517.
   TAUT_INLINE Real accept(Sys& system, Real error) {
-    const Real classical = rough_power(error, exponent);
-    Real factor = safety * classical;
-    if (last_scale_ != 0) factor *= std::min(Real(1), h_ * classical / last_scale_);
-    factor = clamped(factor, 0.2, rejected_ ? 1 : (last_scale_ == 0 ? 100 : 8));
-    last_scale_ = h_ * std::min(classical, Real(2.5));  // a tiny error foretells nothing
+    const float classical = rough_power(static_cast<float>(error), exponent);
+    const bool first = last_scale_ == 0;
+    const float trend = classical * static_cast<float>(h_ * rough_reciprocal(last_scale_));
+    const float unbounded = safety * classical * (first ? 1 : std::min(1.0F, trend));
+    const float factor = std::min(std::max(0.2F, unbounded), rejected_ ? 1.0F : (first ? 100.0F : 8.0F));
+    last_scale_ = h_ * std::min(classical, 2.5F);  // a tiny error foretells nothing
     rejected_ = false;
     accepted_ = true;
     system.weigh(y1_.data());
@@ -131,7 +132,7 @@ class OneStep {
 
  private:
   static constexpr float exponent = -1.0F / error_order;
-  static constexpr auto safety = Real(0.9);
+  static constexpr float safety = 0.9F;
 
   Real last_scale_ = 0;  // the step that would just have met the tolerance
   bool accepted_ = false;

@@ -7,11 +7,11 @@ TAUT_SHARED_BEGIN
 namespace taut {
 namespace pass {
 
-template <class Real, int K>
+template <class Real, int J, int K>
 struct RosenbrockStage {
   static constexpr bool elementwise = true;
   const Real* y0;
-  Terms<Real, K> step;
+  Terms<Real, J> step;
   Terms<Real, K> coupling;
   Real* y;
   Real* z;
@@ -20,6 +20,17 @@ struct RosenbrockStage {
     const Real slope = coupling(i);
     y[i] = moved;
     z[i] = slope;
+  }
+};
+
+/// Nonzero wherever BadLanding may be, and free of branches.
+template <class Real>
+struct Leap {
+  const Real* y0;
+  const Real* y1;
+  const Real* f1;
+  TAUT_INLINE Real operator()(int i) const {
+    return f1[i] * 0 + Real(std::abs(y1[i] - y0[i]) > std::abs(y0[i]) ? 1 : 0);
   }
 };
 
@@ -79,15 +90,16 @@ class Rosenbrock : public OneStep<Sys, Method::get().error_order> {
     }
   }
 
-  TAUT_INLINE void start(Sys& system, const Real* y, const Real* /*yp*/) {
+  TAUT_INLINE void start(Sys& system, const Real* y, const Real* yp) {
     Base::begin(system, y);
+    system.copy(yp, f0_.data());
     has_f0_ = false;
   }
 
   TAUT_INLINE Trial<Real> attempt(Sys& system, const Clock<Real>& clock, Real h) {
     const Real t = clock.at(0);
     Base::advance(h);
-    if (!has_f0_) system.rhs(t, y0_.data(), f0_.data());
+    if (system.equations.implicit() && !has_f0_) system.rhs(t, y0_.data(), f0_.data());
     has_f0_ = true;
     system.linearize(t, y0_.data(), nullptr);
     if (!system.factor(gamma())) return {Outcome::singular};
@@ -102,7 +114,18 @@ class Rosenbrock : public OneStep<Sys, Method::get().error_order> {
   }
 
   TAUT_INLINE bool close(Sys& system, const Clock<Real>& clock, Real h, bool /*lands*/) {
+    return !TAUT_RARELY(suspects_landing(system, clock, h)) || lands_well(system, h);
+  }
+
+  /// The quick half of `close`, which evaluates f. If it is true, `lands_well` decides.
+  TAUT_INLINE bool suspects_landing(Sys& system, const Clock<Real>& clock, Real h) {
     system.rhs(clock.at(h), y1_.data(), z_.data());
+    if constexpr (StaticSpace<typename Sys::StateSpace>)
+      return system.space().reduce(Real(0), Sum{}, pass::Leap<Real>{y0_.data(), y1_.data(), z_.data()}) != 0;
+    return true;
+  }
+
+  TAUT_INLINE bool lands_well(const Sys& system, Real h) const {
     if (system.equations.implicit()) return system.finite(z_.data());
     const pass::BadLanding<Real> bad{y0_.data(), y1_.data(), h, f0_.data(), z_.data(), system.weight.data()};
     return system.space().reduce(Real(0), Sum{}, bad) == 0;
@@ -150,9 +173,11 @@ class Rosenbrock : public OneStep<Sys, Method::get().error_order> {
   /// `i` is an int or an integral constant.
   template <class Index>
   TAUT_INLINE bool solve_stage(Sys& system, const Clock<Real>& clock, Index i) {
+    [[maybe_unused]] std::conditional_t<shelved, Array, char> held{};  // in registers until it is solved for
     Real* k = k_[i].data();
+    if constexpr (shelved) k = held.data();
     if (i == 0) {
-      system.space().for_each(pass::Combine<Real>{gamma(), f0_.data(), gamma() * gamma(), k, k});
+      system.space().for_each(pass::Combine<Real>{gamma(), f0_.data(), gamma() * gamma(), k_[0].data(), k});
     } else {
       Real c = 0;
       Real d = 0;
@@ -161,16 +186,27 @@ class Rosenbrock : public OneStep<Sys, Method::get().error_order> {
         c = Real(table.c[s]);
         d = Real(table.d[s]);
         if constexpr (s > 0) {
-          system.space().for_each(pass::RosenbrockStage<Real, s>{
-              this->y0_.data(), terms<s>(k_, table.a[s], Real(1)),
-              terms<s>(k_, table.coupling[s], Real(-diagonal)), this->y1_.data(), z_.data()});
+          const auto coupling = terms<s>(k_, table.coupling[s], Real(-diagonal));
+          Real* y = this->y1_.data();
+          if constexpr (table.c[s - 1] == 1) {  // from there on, each stage adds the last to its state
+            system.space().for_each(
+                pass::RosenbrockStage<Real, 1, s>{y, {{k_[s - 1].data()}, {1}}, coupling, y, z_.data()});
+          } else {
+            system.space().for_each(pass::RosenbrockStage<Real, s, s>{
+                this->y0_.data(), terms<s>(k_, table.a[s], Real(1)), coupling, y, z_.data()});
+          }
+          if (d != 0 && !system.equations.implicit())
+            system.space().for_each(pass::Combine<Real>{1, z_.data(), this->h_ * d, f0_.data(), z_.data()});
         }
       });
       system.defect(clock.at(c * h_), y1_.data(), z_.data(), gamma(), k);
-      if (d != 0) system.space().for_each(pass::Combine<Real>{1, k, -h_ * d, f0_.data(), k});
+      if (d != 0 && system.equations.implicit())
+        system.space().for_each(pass::Combine<Real>{1, k, -h_ * d, f0_.data(), k});
     }
     // No iteration follows, and the weights of the stages reach 10.
-    return system.solve(k, Real(0.002));
+    const bool solved = system.solve(k, Real(0.002));
+    if constexpr (shelved) k_[i] = held;
+    return solved;
   }
 
   std::conditional_t<shelved, Array*, Array[stages]> k_;  // the first holds df/dt until it is solved for

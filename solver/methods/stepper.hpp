@@ -58,7 +58,12 @@ template <class Real>
 TAUT_INLINE Real rough_power(Real x, float exponent) {
   const float bounded = clamped(static_cast<float>(x), 1e-30, 1e30);
 #ifdef __CUDA_ARCH__
-  return __powf(bounded, exponent);
+  // __powf, less its care for subnormal numbers
+  float logarithm;
+  float power;
+  asm("lg2.approx.ftz.f32 %0, %1;" : "=f"(logarithm) : "f"(bounded));
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(exponent * logarithm));
+  return power;
 #else
   return std::pow(bounded, exponent);
 #endif

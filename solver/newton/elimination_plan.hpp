@@ -64,6 +64,10 @@ namespace elimination {
 template <int N>
 using Pattern = std::array<std::uint32_t, N>;
 
+TAUT_FN std::uint32_t bit(int k) { return 1U << static_cast<unsigned>(k); }
+TAUT_FN bool has_bit(std::uint32_t mask, int k) { return (mask & bit(k)) != 0; }
+TAUT_FN int bits_below(std::uint32_t mask, int k) { return std::popcount(mask & (bit(k) - 1)); }
+
 template <class Member, class M>
 constexpr void trace_member(Pattern<static_size<M>()>& pattern) {
   constexpr int n = static_size<M>();
@@ -101,7 +105,7 @@ constexpr Pattern<static_size<M>()> pattern_of() {
   } else {
     pattern.fill(~0U >> static_cast<unsigned>(32 - n));
   }
-  for (int i = 0; i < n; ++i) pattern[i] |= 1U << static_cast<unsigned>(i);
+  for (int i = 0; i < n; ++i) pattern[i] |= bit(i);
   return pattern;
 }
 
@@ -126,12 +130,11 @@ constexpr Plan<N> plan(const Pattern<N>& given) {
   for (int step = 0; step < N; ++step) {
     int least = N * N;
     for (int k = 0; k < N; ++k) {
-      const std::uint32_t bit = 1U << static_cast<unsigned>(k);
-      if ((left & bit) == 0) continue;
+      if (!has_bit(left, k)) continue;
       std::uint32_t rows = 0;
-      for (int i = 0; i < N; ++i) rows |= (result.filled[i] & bit) != 0 ? 1U << static_cast<unsigned>(i) : 0;
-      rows &= left & ~bit;
-      const std::uint32_t columns = result.filled[k] & left & ~bit;
+      for (int i = 0; i < N; ++i) rows |= has_bit(result.filled[i], k) ? bit(i) : 0;
+      rows &= left & ~bit(k);
+      const std::uint32_t columns = result.filled[k] & left & ~bit(k);
       if (const int count = std::popcount(rows) * std::popcount(columns); count < least) {
         least = count;
         result.pivot[step] = k;
@@ -139,30 +142,21 @@ constexpr Plan<N> plan(const Pattern<N>& given) {
         result.columns[step] = columns;
       }
     }
-    left &= ~(1U << static_cast<unsigned>(result.pivot[step]));
+    left &= ~bit(result.pivot[step]);
     for (int i = 0; i < N; ++i) {
-      if (((result.rows[step] >> static_cast<unsigned>(i)) & 1U) != 0)
-        result.filled[i] |= result.columns[step];
+      if (has_bit(result.rows[step], i)) result.filled[i] |= result.columns[step];
     }
     result.operations += least;
   }
-  for (unsigned step = 0; step < N; ++step) {
-    for (unsigned other = 0; other < N; ++other) {
-      const std::uint32_t has =
-          (result.filled[result.pivot[step]] >> static_cast<unsigned>(result.pivot[other])) & 1U;
-      if (other < step) result.earlier[step] |= has << other;
-      if (other > step) result.later[step] |= has << (N - 1 - other);
+  for (int step = 0; step < N; ++step) {
+    for (int other = 0; other < N; ++other) {
+      if (!has_bit(result.filled[result.pivot[step]], result.pivot[other])) continue;
+      if (other < step) result.earlier[step] |= bit(other);
+      if (other > step) result.later[step] |= bit(N - 1 - other);
     }
   }
   return result;
 }
-
-/// How many bits of `mask` lie below bit k.
-TAUT_FN int bits_below(std::uint32_t mask, int k) {
-  return std::popcount(mask & ((1U << static_cast<unsigned>(k)) - 1));
-}
-
-TAUT_FN bool has_bit(std::uint32_t mask, int k) { return ((mask >> static_cast<unsigned>(k)) & 1U) != 0; }
 
 /// The entries in the first `count` rows.
 template <std::size_t N>
@@ -176,7 +170,7 @@ template <int N>
 constexpr Pattern<N> transposed(const Pattern<N>& pattern) {
   Pattern<N> result{};
   for (int i = 0; i < N; ++i) {
-    for (int j = 0; j < N; ++j) result[j] |= has_bit(pattern[i], j) ? 1U << static_cast<unsigned>(i) : 0;
+    for (int j = 0; j < N; ++j) result[j] |= has_bit(pattern[i], j) ? bit(i) : 0;
   }
   return result;
 }

@@ -132,6 +132,7 @@ class StraightLu {
 
  private:
   using Real = decltype(magnitude(T{}));
+  static constexpr auto nothing = Real(-0.0);  // unlike zero, it folds out of a sum
   template <int... k>
   using List = std::integer_sequence<int, k...>;
   template <int i, int j>
@@ -150,7 +151,7 @@ class StraightLu {
 
   template <int... step>
   TAUT_ALWAYS_INLINE bool factor(List<step...> /*steps*/) {
-    Real growth = 0;
+    Real growth = nothing;
     (eliminate<pivot<step>>(Rows<step>{}, Columns<step>{}, growth), ...);
     return growth <= Real(sizeof(Real) < sizeof(double) ? 1e3 : 1e5);
   }
@@ -159,8 +160,8 @@ class StraightLu {
   TAUT_ALWAYS_INLINE void eliminate(List<i...> /*rows*/, [[maybe_unused]] List<j...> columns, Real& growth) {
     const T diagonal = a_[place<k, k>];
     const T inverse = a_[place<k, k>] = reciprocal<true>(diagonal);
-    const Real column = (Real(0) + ... + magnitude(a_[place<i, k>]));
-    const Real row = (Real(0) + ... + magnitude(a_[place<k, j>]));
+    const Real column = (nothing + ... + magnitude(a_[place<i, k>]));
+    const Real row = (nothing + ... + magnitude(a_[place<k, j>]));
     // A pivot that is zero or not finite gives NaN.
     growth += ((row < column ? row : column) + magnitude(diagonal)) * magnitude(inverse);
     (subtract<k, i>(inverse, columns), ...);

@@ -104,8 +104,13 @@ class UnrolledNewton {
     return regular;
   }
 
+  /// Whether the plan served the last matrix.
+  TAUT_INLINE bool straight() const { return !pivoted_; }
+  /// Unless it is allowed, a matrix that needs pivoting gets worthless factors, as `straight` then tells.
+  TAUT_INLINE void allow_pivoting(bool allowed) { may_pivot_ = allowed; }
+
   TAUT_INLINE bool solve(Real* b, const Accuracy<Real>& /*accuracy*/, Stats& /*stats*/) {
-    solve(b, real_, spill_.real, pivoted_);
+    solve(b, real_, spill_.real, pivoted_ && may_pivot_);
     return true;
   }
 
@@ -249,10 +254,10 @@ class UnrolledNewton {
   template <class T>
   TAUT_ALWAYS_INLINE bool factor(T gamma, [[maybe_unused]] Straight<T>& straight,
                                  unrolled::PivotedLu<T, n>& general, bool& pivoted) {
-    pivoted = false;
     if constexpr (Planned::straight) {
       assemble(gamma, straight, All{});
-      if (__builtin_expect(static_cast<long>(!strays_ && straight.factor()), 1) != 0) return true;
+      pivoted = strays_ || !straight.factor();
+      if (!TAUT_RARELY(pivoted && may_pivot_)) return true;
       unpack(All{});
     }
     pivoted = true;
@@ -265,7 +270,7 @@ class UnrolledNewton {
   TAUT_ALWAYS_INLINE static void solve(T* b, [[maybe_unused]] const Straight<T>& straight,
                                        unrolled::PivotedLu<T, n>& general, bool pivoted) {
     if constexpr (Planned::straight) {
-      if (__builtin_expect(static_cast<long>(!pivoted), 1) != 0) return straight.solve(b);
+      if (!TAUT_RARELY(pivoted)) return straight.solve(b);
     }
     TAUT_KERNEL_UNROLL
     for (int i = 0; i < n; ++i) general.b[i] = b[i];
@@ -280,6 +285,7 @@ class UnrolledNewton {
   std::conditional_t<complex, Straight<Complex>, char> complex_{};
   HeldSpill spill_;
   bool strays_ = false;  // whether an entry lies outside the plan
+  bool may_pivot_ = true;
   bool pivoted_ = false;
   bool complex_pivoted_ = false;
 };

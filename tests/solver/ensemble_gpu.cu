@@ -30,6 +30,10 @@ __global__ void users_kernel(double* results) {
 
 TEST_CASE("one bad member harms no other") { one_bad_member(taut::gpu); }
 
+TEST_CASE("members that run to their end uninterrupted keep every limit") { uninterrupted(taut::gpu); }
+
+TEST_CASE("a member may have a hundred parameters, and change them") { many_parameters(taut::gpu); }
+
 TEST_CASE("progress can cancel between chunks") { cancelled_early(taut::gpu, 600'001); }
 
 TEST_CASE("a thread solves each small member, in double and in float") {

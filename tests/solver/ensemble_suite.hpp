@@ -76,6 +76,34 @@ struct Train {
   }
 };
 
+/// x' = -x, and two constraints whose diagonal c fades until t = 1 / p, after which they need pivoting.
+struct Turn {
+  static constexpr int size = 3;
+  TAUT_FN void rhs(auto t, auto y, auto p, auto dy) const {
+    const auto share = 1 - p[0] * t;
+    const auto c = share > 0 ? share * share * share * share : 0 * share;
+    dy[0] = -y[0];
+    dy[1] = c * y[1] - y[2] - y[0];
+    dy[2] = y[1] + c * y[2];
+  }
+  TAUT_FN void mass(auto /*t*/, auto v, auto /*p*/, auto out) const {
+    out[0] = v[0];
+    out[1] = out[2] = 0;
+  }
+};
+
+/// y' = -y times the sum of its parameters, which a jump doubles.
+struct ManyRates {
+  static constexpr int size = 1;
+  TAUT_FN void rhs(auto /*t*/, auto y, auto p, auto dy) const {
+    dy[0] = 0;
+    for (int j = 0; j < p.size(); ++j) dy[0] -= p[j] * y[0];
+  }
+  TAUT_FN void on_jump(int /*k*/, auto /*t*/, auto /*y*/, auto p) const {
+    for (int j = 0; j < p.size(); ++j) p[j] *= 2;
+  }
+};
+
 inline doctest::Approx near(double x, double tolerance = 1e-4) {
   return doctest::Approx(x).epsilon(tolerance).scale(1e-4);
 }
@@ -130,6 +158,45 @@ void one_bad_member(D device) {
         r.ok(m) && r.y(m, 1, 0) == clean.y(m, 1, 0) && r.report(m).steps == clean.report(m).steps ? 0 : 1;
   }
   CHECK(differing == 4);
+}
+
+/// With nothing due before the end, a small member takes its steps in a loop of their own.
+template <class D>
+void uninterrupted(D device) {
+  taut::Ensemble squares(taut::Problem(Square{}, {1.0}, {0, 2}, {-1, 0}), 40);
+  squares.p(1, 0) = 1;
+  squares.p(2, 0) = 0;
+  squares.p(2, 1) = 100;
+  squares.p(3, 0) = 1;
+  squares.set_interval(3, {0, -3});
+  const auto r = taut::solve(squares, {}, device);
+  CHECK(r.y(0, 0, 0) == near(1.0 / 3, 1e-6));
+  CHECK(r.status(1) == taut::Status::step_too_small);
+  CHECK(r.last_t(1) == near(1));
+  CHECK(r.y(2, 0, 0) == near(1 + 0.1 * std::sin(2000.0)));
+  CHECK(r.y(3, 0, 0) == near(0.25, 1e-6));
+  const auto limited = taut::solve(squares, {.max_steps = 50}, device);
+  CHECK((limited.status(2) == taut::Status::too_many_steps && limited.report(2).steps == 50));
+  CHECK(limited.last_y(2, 0) == near(1 + 0.1 * std::sin(1000 * limited.last_t(2))));
+  CHECK(limited.y(39, 0, 0) == r.y(0, 0, 0));
+
+  taut::Ensemble turns(taut::Problem(Turn{}, {1, 0.5, -0.5}, {0, 4}, {0.0}), 40);
+  for (std::size_t m = 0; m < turns.size(); ++m) turns.p(m, 0) = 0.02 * static_cast<double>(m);
+  const auto turned = taut::solve(turns, taut::rodas5p, {}, device);
+  for (std::size_t m = 0; m < turns.size(); ++m) {
+    const double c = std::pow(std::max(0.0, 1 - 4 * turns.p(m, 0)), 4);
+    CHECK(turned.y(m, 0, 2) == near(-std::exp(-4.0) / (1 + c * c), 1e-5));
+  }
+}
+
+/// More than a GPU thread keeps in shared memory.
+template <class D>
+void many_parameters(D device) {
+  taut::Ensemble ensemble(taut::Problem(ManyRates{}, {1.0}, {0, 2}, std::vector(100, 0.01)), 40);
+  ensemble.p(1, 3) = ensemble.p(2, 63) = ensemble.p(35, 64) = ensemble.p(39, 99) = 0.51;
+  const auto r = taut::solve(ensemble, taut::rodas5p, {.jumps = {1}}, device);
+  for (const std::size_t m : {0, 3, 38}) CHECK(r.y(m, 0, 0) == near(std::exp(-3.0)));
+  for (const std::size_t m : {1, 2, 35, 39}) CHECK(r.y(m, 0, 0) == near(std::exp(-4.5)));
 }
 
 template <class D>

@@ -4,6 +4,10 @@ using namespace ensembles;
 
 TEST_CASE("one bad member harms no other") { one_bad_member(taut::cpu); }
 
+TEST_CASE("members that run to their end uninterrupted keep every limit") { uninterrupted(taut::cpu); }
+
+TEST_CASE("a member may have a hundred parameters, and change them") { many_parameters(taut::cpu); }
+
 TEST_CASE("progress can cancel, which keeps the members that were solved") {
   cancelled_early(taut::cpu, 5001);
 }
