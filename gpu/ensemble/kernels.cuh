@@ -92,6 +92,7 @@ Kernel kernel_for(const M& model, Method method) {
     with_compiled_method<M, Choice>(method, [&]<Method compiled>(MethodConstant<compiled>) {
       kernel = {reinterpret_cast<const void*>(&solve_by_threads<compiled, Real, M>), changes_parameters<M>};
       kernel.idle_stack_bytes = sizeof(typename SmallSystem<Real, M, compiled>::Spill);
+      kernel.cruises = can_cruise<compiled, M>;
     });
   }
   if constexpr (!Small<M> || static_size<M>() > 16) {

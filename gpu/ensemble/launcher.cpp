@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace taut::detail {
 namespace {
@@ -22,16 +23,21 @@ cudaFuncAttributes attributes_of(const void* entry) {
   return attributes;
 }
 
-/// A member that outgrows the registers lives on the stack. Two warps whose stacks stay in the first-level
-/// cache do more than eight that evict each other. Returns zero where the registers are the tighter limit.
-int warps_in_cache(const Kernel& kernel) {
+double stacks_in_cache(const Kernel& kernel) {
   const cudaFuncAttributes attributes = attributes_of(kernel.entry);
   if (attributes.localSizeBytes <= kernel.idle_stack_bytes) return 0;
   const auto stacks = static_cast<int>(attributes.localSizeBytes - kernel.idle_stack_bytes) * warp;
   // The cache is one store with shared memory, and 28 KiB larger than the most that this can take.
   const int cache = attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) + (28 << 10);
-  const int warps = std::max(2, (cache + stacks / 2) / stacks);
-  return warps < 8 ? warps : 0;
+  return static_cast<double>(cache) / stacks;
+}
+
+/// Whether the members are likely to spend their time in `Driver::cruise`.
+template <class Real>
+bool runs_uninterrupted(const Batch<Real>& batch) {
+  const bool jumps = batch.jumps.shared_size > 0 || batch.jumps.starts != nullptr;
+  return !batch.continues && batch.max_rows <= 1 && !jumps && batch.schedule.knots.size() == 0 &&
+         !batch.schedule.bears_on_every_step();
 }
 
 /// Lets only `warps` blocks share a multiprocessor: it is asked for little shared memory, which they fill.
@@ -61,7 +67,7 @@ std::size_t shared_capacity(const void* entry) {
 Launcher::Launcher(const Kernel& kernel, int max_members, cudaStream_t stream)
     : kernel_(kernel), stream_(stream) {
   if (kernel.team_threads == 0) {
-    cached_warps_ = warps_in_cache(kernel);
+    cached_stacks_ = stacks_in_cache(kernel);
     return;
   }
   int resident = 0;
@@ -97,8 +103,11 @@ void Launcher::launch(const Batch<Real>& batch) {
                             .attrs = nullptr,
                             .numAttrs = 0};
   cudaLaunchAttribute carveout{};
-  if (cached_warps_ > 0) {
-    carveout = crowd_out(cached_warps_, config.dynamicSmemBytes);
+  // A member that outgrows the registers lives on the stack, and a cruise touches half of that. Two warps
+  // whose stacks stay in the first-level cache do more than the eight that the registers admit.
+  const double warps = cached_stacks_ * (kernel_.cruises && runs_uninterrupted(batch) ? 2 : 1);
+  if (warps > 0 && warps < 7.5) {
+    carveout = crowd_out(std::max(2, static_cast<int>(std::lround(warps))), config.dynamicSmemBytes);
     config.attrs = &carveout;
     config.numAttrs = 1;
   }

@@ -28,6 +28,7 @@ struct Kernel {
   std::size_t shared_bytes = 0;
   std::size_t workspace_bytes = 0;
   std::size_t idle_stack_bytes = 0;  ///< what a thread holds in reserve, and seldom touches
+  bool cruises = false;
 };
 
 /// The most shared memory that a block of this kernel can have.
@@ -46,7 +47,7 @@ class Launcher {
   Kernel kernel_;
   cudaStream_t stream_;
   int blocks_ = 0;
-  int cached_warps_ = 0;  // those of a thread kernel whose stacks a multiprocessor can cache; 0 for all
+  double cached_stacks_ = 0;  // how many warps' stacks a multiprocessor can cache; 0 if there are none
   DeviceArray<std::byte> workspace_;
   DeviceArray<unsigned> next_member_;
 };

@@ -103,6 +103,11 @@ TAUT_INLINE void run_member(D& driver, const Batch<Real>& batch, std::ptrdiff_t 
   space.once([&] { post(batch, m, report, driver.time(), driver.next_step()); });
 }
 
+/// Whether a thread's driver gets the second copy of its step that `Driver::cruise` is.
+template <Method method, Small M>
+inline constexpr bool can_cruise =
+    method == Method::rodas5p && elimination::PlannedFor<M>::straight && static_events<M>() == 0;
+
 /// In the calling thread, with the parameters wherever the caller has put them.
 template <Method method, class Real, Small M, class P>
 TAUT_INLINE void solve_in_thread(const Batch<Real>& batch, std::ptrdiff_t m, const M& model, const P& p) {
@@ -114,9 +119,6 @@ TAUT_INLINE void solve_in_thread(const Batch<Real>& batch, std::ptrdiff_t m, con
 #else
   constexpr bool shelved = false;
 #endif
-  // A cruise is a second copy of the step. A larger model gains less by it, and may no longer be inlined.
-  constexpr bool cruises =
-      method == Method::rodas5p && n <= 6 && elimination::PlannedFor<M>::straight && static_events<M>() == 0;
   using StateSpace = std::conditional_t<shelved, ShelvedSpace<n, Real>, FixedSpace<n>>;
   using Typed = Equations<Real, StateSpace, const M&, P>;
   using Newton = typename Types::template Newton<typename Types::Spill&>;
@@ -127,7 +129,7 @@ TAUT_INLINE void solve_in_thread(const Batch<Real>& batch, std::ptrdiff_t m, con
   const MemberSchedule member = schedule_of(batch, m);
   DriverOf<method, Typed, Newton> driver(Typed(space, model, p), Newton(spill), batch.tolerances,
                                          member.schedule);
-  run_member<cruises>(driver, batch, m, member);
+  run_member<can_cruise<method, M>>(driver, batch, m, member);
 }
 
 /// The driver of a member whose passes are shared out by `space`.

@@ -95,15 +95,17 @@ struct Moving {
 };
 
 /// Shows a point of which only component `column` moves.
-template <class Real>
+template <class Real, class Index = int>
 struct Seeded {
   using value_type = Dual<Real>;
   const Real* point;
-  int column;
+  Index column;
   int count;
+  bool moves = true;
   // NOLINTNEXTLINE(readability-const-return-type)
   TAUT_FN const Dual<Real> operator[](std::ptrdiff_t i) const {
-    return {point[i], Real(i == column ? 1 : 0), i == column};
+    const bool varies = moves && i == column;
+    return {point[i], Real(varies ? 1 : 0), varies};
   }
   TAUT_FN int size() const { return count; }
 };

@@ -6,12 +6,12 @@
 
 namespace taut::member {
 
-template <class M, bool of_mass, class Real, class P>
-TAUT_FN Arguments<ad::Dual<Real>, ad::Seeded<Real>, ad::Constants<ad::Dual<Real>, P>> seeded(
-    const Point<Real>& at, const P& p, int column, int size) {
+/// `Index` is an int or an integral constant.
+template <class M, bool of_mass, class Real, class P, class Index>
+TAUT_FN Arguments<ad::Dual<Real>, ad::Seeded<Real, Index>, ad::Constants<ad::Dual<Real>, P>> seeded(
+    const Point<Real>& at, const P& p, Index column, int size) {
   constexpr bool by_slope = of_mass && FullyImplicit<M>;
-  return {
-      ad::Dual<Real>(at.t), {at.y, by_slope ? -1 : column, size}, {p}, {at.yp, by_slope ? column : -1, size}};
+  return {ad::Dual<Real>(at.t), {at.y, column, size, !by_slope}, {p}, {at.yp, column, size, by_slope}};
 }
 
 /// J is minus the derivative of a residual.

@@ -50,6 +50,17 @@ struct Spill {
   }
 };
 
+/// nvcc soon stops inlining a large function that has many callers, so in a kernel each column gets its own
+/// instance of the model.
+template <int j>
+TAUT_FN auto column_index() {
+#ifdef __CUDA_ARCH__
+  return std::integral_constant<int, j>{};
+#else
+  return j;
+#endif
+}
+
 /// What a model's own `jacobian` writes to.
 template <class Real, int N>
 struct Entries {
@@ -201,22 +212,33 @@ class UnrolledNewton {
     if constexpr (Planned::straight) {
       columns<Member, of_mass>(model, p, copy, All{});
     } else {
-      for (int j = 0; j < n; ++j) column<Member, of_mass>(model, p, copy, {j, 0, 0});
+      for (int j = 0; j < n; ++j)
+        keep_column<of_mass>({j, 0, 0}, slopes_by<Member, of_mass>(model, p, copy, j));
     }
   }
 
   template <class Member, bool of_mass, class P, int... j>
   TAUT_ALWAYS_INLINE void columns(const M& model, const P& p, const Point<Real>& at, List<j...> /*columns*/) {
-    (column<Member, of_mass>(model, p, at, planned_column<j>()), ...);
+    (keep_column<of_mass>(planned_column<j>(),
+                          slopes_by<Member, of_mass>(model, p, at, unrolled::column_index<j>())),
+     ...);
   }
 
-  template <class Member, bool of_mass, class P>
-  TAUT_ALWAYS_INLINE void column(const M& model, const P& p, const Point<Real>& at, Column which) {
-    constexpr Real sign = member::sign_of_slope<M, of_mass>;
+  /// Not forced inline, so that nvcc first reduces the model to the few terms of this column.
+  template <class Member, bool of_mass, class P, class Index>
+  TAUT_HD static std::array<Real, n> slopes_by(const M& model, const P& p, const Point<Real>& at, Index j) {
     Dual out[n + static_scratch<M>()];
-    member::call<Member>(model, member::seeded<M, of_mass>(at, p, which.index, n), out, n);
+    member::call<Member>(model, member::seeded<M, of_mass>(at, p, j, n), out, n);
+    std::array<Real, n> slopes;
     TAUT_UNROLL
-    for (int i = 0; i < n; ++i) keep<of_mass>(i, which, sign * out[i].slope);
+    for (int i = 0; i < n; ++i) slopes[i] = member::sign_of_slope<M, of_mass> * out[i].slope;
+    return slopes;
+  }
+
+  template <bool of_mass>
+  TAUT_ALWAYS_INLINE void keep_column(Column column, const std::array<Real, n>& slopes) {
+    TAUT_UNROLL
+    for (int i = 0; i < n; ++i) keep<of_mass>(i, column, slopes[i]);
   }
 
   template <class T>
