@@ -129,6 +129,10 @@ void trains(D device, std::size_t count) {
     }
   }
   CHECK(worst < 1e-6);
+
+  const auto ends = taut::solve(ensemble, taut::rodas5p, {.rtol = 1e-7, .atol = 1e-7}, device);
+  for (std::size_t m = 0; m < count; ++m)
+    CHECK(std::abs(ends.y(m, 0, 5) - std::sin(7.0) - std::exp(2 * (1 - pull(m)))) < 1e-6);
 }
 
 template <class D>
