@@ -207,25 +207,30 @@ class Comparison {
     const auto exact = rows(use.exact ? use.exact(setups[0]) : use.by_cvode(reference_rtol, setups[0]));
     if (exact.values.empty()) throw std::runtime_error("the reference solve failed");
     const Ladder ladder{.tightest = 1e-11, .time_limit = settings_.time_limit, .verbose = settings_.verbose};
-    const auto best = [&](const std::string& name, const Ladder& rungs, const auto& solve) {
-      const Attempt attempt = [&](double rtol, double /*time_limit*/) {
+    const auto timed = [&](const std::string& name, const auto& solve) -> Attempt {
+      return [&, name, solve](double rtol, double /*time_limit*/) {
         const Stopwatch watch;
         const Values values = solve(rtol);
         return Run{.seconds = watch.on_one_core(),
                    .error = values.empty() ? never : field_error(rows(values), exact, floor),
                    .setup = name};
       };
-      return cheapest(attempt, {settings_.error}, rungs)[0];
     };
-    const Run ours = settings_.runs("taut") ? best("taut", ladder.narrowed(settings_), use.by_taut) : Run{};
+    Run ours;
     Run theirs;
+    std::vector<Entrant> finalists{{timed("taut", use.by_taut), &ours}, {{}, &theirs}};
+    if (settings_.runs("taut"))
+      ours = cheapest(finalists[0].attempt, {settings_.error}, ladder.narrowed(settings_))[0];
     for (const Setup& setup : setups) {
       if (!settings_.runs("sundials")) break;
       // A set-up that is already the slower at a loose tolerance climbs no further.
       Ladder capped = ladder;
       capped.time_limit = std::min(ladder.time_limit, 2 * theirs.seconds);
-      keep_faster(theirs, best(setup.name(), capped, [&](double rtol) { return use.by_cvode(rtol, setup); }));
+      const Attempt attempt = timed(setup.name(), [&](double rtol) { return use.by_cvode(rtol, setup); });
+      keep_faster(theirs, cheapest(attempt, {settings_.error}, capped)[0]);
+      if (theirs.setup == setup.name()) finalists[1].attempt = attempt;
     }
+    retime(finalists, ours.seconds < 1 ? 5 : 0);
     ratios_.push_back(ratio(theirs, ours));
     table_.row({model, use.name, duration(ours), duration(theirs), theirs.setup, ratio_text(ratios_.back())});
   }

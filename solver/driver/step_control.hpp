@@ -81,12 +81,11 @@ class StepControl {
     started_at_ = timeline.now();
   }
 
-  /// Sets the next step to the size wanted. False unless there is room for `count` of them: then it needs
-  /// `fit_step`, and a closer look once taken.
-  TAUT_INLINE bool plan_plain_step(const Timeline<Real>& timeline, int count = Timeline<Real>::equal_steps) {
+  /// Sets the next step to the size wanted. False if it needs `fit_step`, and a closer look once taken.
+  TAUT_INLINE bool plan_plain_step(const Timeline<Real>& timeline) {
     step.h = timeline.sign * wanted();
     step.lands = false;
-    return timeline.has_room(count, wanted()) && !interpolant_binds_;
+    return timeline.has_room(wanted()) && !interpolant_binds_;
   }
 
   TAUT_INLINE void fit_step(const Timeline<Real>& timeline) {

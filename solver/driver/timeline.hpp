@@ -99,9 +99,9 @@ struct Timeline {
       clear = std::min(clear, sign * (schedule.save_at[next_save] - clock.origin));
   }
 
-  /// Whether `count` steps of this size, even if stretched, would meet nothing.
-  TAUT_INLINE bool has_room(int count, Real size) const {
-    return std::abs(clock.elapsed) + count * double{stretch} * size < clear;
+  /// Whether `fit` would leave a step of this size as it is, and no saved time lies in it.
+  TAUT_INLINE bool has_room(Real size) const {
+    return std::abs(clock.elapsed) + equal_steps * double{stretch} * size < clear;
   }
 
   /// Looks ahead from the origin, once any jumps there have been taken. If `past` one, or past a knot, the

@@ -29,8 +29,8 @@ struct Leap {
   const Real* y0;
   const Real* y1;
   const Real* f1;
-  TAUT_INLINE Real operator()(int i) const {
-    return f1[i] * 0 + Real(std::abs(y1[i] - y0[i]) > std::abs(y0[i]) ? 1 : 0);
+  TAUT_INLINE int operator()(int i) const {
+    return (std::abs(y1[i] - y0[i]) > std::abs(y0[i]) ? 1 : 0) + (is_finite(f1[i]) ? 0 : 1);
   }
 };
 
@@ -121,7 +121,7 @@ class Rosenbrock : public OneStep<Sys, Method::get().error_order> {
   TAUT_INLINE bool suspects_landing(Sys& system, const Clock<Real>& clock, Real h) {
     system.rhs(clock.at(h), y1_.data(), z_.data());
     if constexpr (StaticSpace<typename Sys::StateSpace>)
-      return system.space().reduce(Real(0), Sum{}, pass::Leap<Real>{y0_.data(), y1_.data(), z_.data()}) != 0;
+      return system.space().reduce(0, Sum{}, pass::Leap<Real>{y0_.data(), y1_.data(), z_.data()}) != 0;
     return true;
   }
 
