@@ -56,15 +56,16 @@ class Driver {
     const bool plain = control_.plan_plain_step(timeline_);
     if (TAUT_RARELY(!plain)) {
       if (phase_ == Phase::unsettled) return settle(sink);
-      get_under_way();
+      if (phase_ == Phase::settled) control_.start(system, timeline_, work_);
+      phase_ = Phase::stepping;
+      if (!watching() && !timeline_.schedule.bears_on_every_step()) timeline_.look_ahead();
       control_.fit_step(timeline_);
     }
     step(sink, plain);
   }
 
-  /// Once settled, takes plain steps for as long as it can, in a loop that holds no code for any other kind.
+  /// Takes plain steps for as long as it can, in a loop that holds no code for any other kind.
   TAUT_INLINE void cruise() {
-    get_under_way();
     // Whatever else may need care is left to `tick`, which always follows.
     const long long last = timeline_.schedule.max_steps - 1;
     while (control_.plan_plain_step(timeline_) && running() && system.newton.straight() &&
@@ -78,6 +79,7 @@ class Driver {
   TAUT_INLINE Status status() const { return status_; }
   TAUT_INLINE bool running() const { return status_ == Status::running; }
   TAUT_INLINE bool settled() const { return phase_ != Phase::unsettled; }
+  TAUT_INLINE bool stepping() const { return phase_ == Phase::stepping; }
   TAUT_INLINE double time() const { return timeline_.now(); }
   TAUT_INLINE Real next_step() const { return control_.wanted(); }
   TAUT_INLINE int culprit_event() const {
@@ -137,12 +139,6 @@ class Driver {
                                      theta < Real(0.5) ? Real(1e-6) : Real(-1e-6), g, slope);
     }
   };
-
-  TAUT_INLINE void get_under_way() {
-    if (phase_ == Phase::settled) control_.start(system, timeline_, work_);
-    phase_ = Phase::stepping;
-    if (!watching() && !timeline_.schedule.bears_on_every_step()) timeline_.look_ahead();
-  }
 
   template <class Sink>
   TAUT_INLINE void step(Sink& sink, bool plain) {

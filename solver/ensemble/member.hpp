@@ -85,7 +85,7 @@ TAUT_INLINE void run_member(D& driver, const Batch<Real>& batch, std::ptrdiff_t 
     while (driver.running()) {
       driver.tick(sink);
       if constexpr (cruises) {
-        if (driver.running() && driver.settled() && std::exchange(may_cruise, false)) driver.cruise();
+        if (driver.stepping() && std::exchange(may_cruise, false)) driver.cruise();
       }
     }
     status = driver.status();

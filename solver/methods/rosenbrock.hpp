@@ -16,7 +16,10 @@ struct RosenbrockStage {
   Real* y;
   Real* z;
   TAUT_INLINE void operator()(int i) const {
-    const Real moved = y0[i] + step(i);
+    // The newest stage comes last, so that only one operation waits for it.
+    Real moved = y0[i];
+    if constexpr (J > 1) moved += step.template first<J - 1>(i);
+    moved += step.coefficient[J - 1] * step.vector[J - 1][i];
     const Real slope = coupling(i);
     y[i] = moved;
     z[i] = slope;

@@ -107,10 +107,13 @@ struct Terms {
   const Real* vector[K];
   Real coefficient[K];
 
-  TAUT_INLINE Real operator()(int i) const {
+  TAUT_INLINE Real operator()(int i) const { return first<K>(i); }
+
+  template <int count>
+  TAUT_INLINE Real first(int i) const {
     Real sum = coefficient[0] * vector[0][i];
     TAUT_UNROLL
-    for (int j = 1; j < K; ++j) sum += coefficient[j] * vector[j][i];
+    for (int j = 1; j < count; ++j) sum += coefficient[j] * vector[j][i];
     return sum;
   }
 };

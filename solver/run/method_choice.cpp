@@ -30,7 +30,7 @@ Method pick(const Facts& facts, const Options& options) {
   // A Rosenbrock method has no Newton loop for the threads of a warp to diverge in, and no history or factors
   // to lose when knots set its steps.
   const bool favoured = facts.in_kernel || !options.knots.empty();
-  if (facts.has_mass && !favoured) return iterated;
+  if (facts.has_mass && iterated == Method::bdf && !favoured) return iterated;
   const double tightest = favoured ? 5e-8 : (iterated == Method::bdf ? 2e-6 : 5e-5);
   return options.rtol > tightest ? Method::rodas5p : iterated;
 }
