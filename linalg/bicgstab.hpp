@@ -84,7 +84,7 @@ class Bicgstab {
     const double b_norm = norm(half.solution);
     if (std::isfinite(alpha) && norm(half.residual) <= goal.residual(b_norm, std::fabs(alpha) * b_norm)) {
       space_.for_each(pass::Combine<double>{0, b, alpha, b, b});
-      return {KrylovResult::converged, 1, std::fabs(alpha)};
+      return {KrylovResult::converged, 1, std::fabs(alpha), b_norm, std::fabs(alpha) * b_norm};
     }
     return go_on(a, b, goal, b_norm, opening.shadow_residual, alpha);
   }
@@ -131,7 +131,7 @@ class Bicgstab {
         x_norm = norm(progress.solution);
         if (norm(progress.residual) <= goal.residual(b_norm, x_norm)) {
           space_.for_each(pass::Copy<double>{x, b});
-          return {KrylovResult::converged, products, x_norm / b_norm};
+          return {KrylovResult::converged, products, x_norm / b_norm, b_norm, x_norm};
         }
       }
 
@@ -148,7 +148,7 @@ class Bicgstab {
         space_.for_each(half);
       } else if (norm(measure(half).residual) <= goal.residual(b_norm, x_norm)) {
         space_.for_each(pass::Combine<double>{1, x, alpha, p, b});
-        return {KrylovResult::converged, products, x_norm / b_norm};
+        return {KrylovResult::converged, products, x_norm / b_norm, b_norm};
       }
     }
     return {KrylovResult::stalled, products};

@@ -64,6 +64,8 @@ struct KrylovResult {
   Outcome outcome;
   int products;
   double growth = 0;  ///< the norm of x over that of b
+  double b_norm = 0;
+  double x_norm = -1;  ///< negative unless the final x was measured
 };
 
 }  // namespace taut

@@ -5,12 +5,17 @@
 
 namespace taut::problems {
 
-const Names<LinearSolver> linear_solvers = {
-    {"auto", LinearSolver::automatic},      {"unrolled", LinearSolver::unrolled},
-    {"dense", LinearSolver::dense},         {"dense_qr", LinearSolver::dense_qr},
-    {"dense_svd", LinearSolver::dense_svd}, {"band", LinearSolver::band},
-    {"sparse", LinearSolver::sparse},       {"gmres", LinearSolver::gmres},
-    {"bicgstab", LinearSolver::bicgstab},   {"none", LinearSolver::none}};
+const Names<LinearSolver> linear_solvers = {{"auto", LinearSolver::automatic},
+                                            {"unrolled", LinearSolver::unrolled},
+                                            {"dense", LinearSolver::dense},
+                                            {"dense_qr", LinearSolver::dense_qr},
+                                            {"dense_svd", LinearSolver::dense_svd},
+                                            {"band", LinearSolver::band},
+                                            {"sparse", LinearSolver::sparse},
+                                            {"gmres", LinearSolver::gmres},
+                                            {"bicgstab", LinearSolver::bicgstab},
+                                            {"chebyshev", LinearSolver::chebyshev},
+                                            {"none", LinearSolver::none}};
 
 const Names<Preconditioner> preconditioners = {{"auto", Preconditioner::automatic},
                                                {"none", Preconditioner::none},

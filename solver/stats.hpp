@@ -13,7 +13,8 @@ enum class LinearSolver {
   sparse,  ///< KLU
   gmres,
   bicgstab,
-  none,  ///< an explicit method; not for Options
+  chebyshev,  ///< in turns with BiCGStab, for an ODE by rows with no preconditioner
+  none,       ///< an explicit method; not for Options
 };
 
 enum class Preconditioner { automatic, none, block_jacobi, ilu, multigrid, user };

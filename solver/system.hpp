@@ -166,8 +166,8 @@ struct System {
     equations.defect(t, y, z, gamma, out);
   }
 
-  TAUT_INLINE void linearize(Real t, const Real* y, const Real* yp) {
-    newton.linearize(equations.model, equations.p, Point<Real>{t, y, yp, weight.data()}, stats);
+  TAUT_INLINE void linearize(Real t, const Real* y, const Real* yp, bool lasting = false) {
+    newton.linearize(equations.model, equations.p, Point<Real>{t, y, yp, weight.data(), lasting}, stats);
   }
 
   TAUT_INLINE bool factor(Real gamma) { return newton.factor(gamma, stats); }

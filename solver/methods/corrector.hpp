@@ -55,7 +55,7 @@ class Corrector {
   TAUT_INLINE void hand_over(typename Sys::Array& iterate) { take(iterate, work_); }
 
   /// Makes sure, once for each attempt at a step, that the factors suit `gamma` at y, with z = gamma y'.
-  /// `factor_more` follows each factorization. With `exact`, the factors are of this very gamma.
+  /// `factor_more` follows each factorization. With `exact`, the factors are of this very gamma and y.
   template <class FactorMore>
   TAUT_INLINE bool prepare(Sys& system, Real t, Real gamma, const Real* y, const Real* z, bool exact,
                            const FactorMore& factor_more) {
@@ -71,7 +71,7 @@ class Corrector {
     const bool far = std::abs(gamma) > 30 * linearized_gamma_ || 30 * std::abs(gamma) < linearized_gamma_;
     if (due || reuse == Reuse::factors || far) {
       if (system.equations.fully_implicit()) system.space().for_each(pass::Scale<Real>{1 / gamma, z, work()});
-      system.linearize(t, y, work());
+      system.linearize(t, y, work(), reuse == Reuse::nothing && !exact);
       linearized_gamma_ = std::abs(gamma);
       age_ = 0;
       fresh_ = true;
@@ -131,7 +131,15 @@ class Corrector {
     return iterate(system, std::abs(1 - scale), [&, this]() -> Real {
       defect(y, z, work());
       if (!system.solve(work(), linear_tolerance())) return stalled;
-      return system.norm_of(pass::Correct<Real>{scale, work(), y, z});
+      const pass::Correct<Real> correct{scale, work(), y, z};
+      if constexpr (requires { system.newton.solution_norm(); }) {
+        // This spares a GPU the wait for a second norm.
+        if (const Real size = system.newton.solution_norm(); size >= 0) {
+          system.space().for_each(correct);
+          return scale * size;
+        }
+      }
+      return system.norm_of(correct);
     });
   }
 

@@ -21,6 +21,13 @@ constexpr double max_factor_entries = 4e8;
 bool is_dense(LinearSolver solver) { return solver == dense || solver == dense_qr || solver == dense_svd; }
 bool is_direct(LinearSolver solver) { return is_dense(solver) || solver == band || solver == sparse; }
 
+bool suits_chebyshev(const ModelForm& form) { return form.by_rows && !form.implicit(); }
+
+bool names_preconditioner(const Situation& s) {
+  return s.asked.preconditioner != Preconditioner::automatic &&
+         s.asked.preconditioner != Preconditioner::none;
+}
+
 /// Whether the options leave room for a direct solver.
 bool open_choice(const Situation& s) {
   return s.asked.solver == automatic && s.asked.products == Products::automatic &&
@@ -51,7 +58,10 @@ Rung krylov(const Situation& s, Preconditioner preconditioner, std::optional<Pat
   const Products products = s.asked.products != Products::automatic ? s.asked.products
                             : matrix_free                           ? Products::matrix_free
                                                                     : Products::assembled;
-  return {solver, preconditioner, products, patience};
+  // Chebyshev's iteration saves traffic and waits, which a CPU's products leave too little of to repay it.
+  const bool polynomial = s.on_device && s.asked.solver == automatic && suits_chebyshev(s.form) &&
+                          preconditioner == Preconditioner::none && products == Products::matrix_free;
+  return {polynomial ? chebyshev : solver, preconditioner, products, patience};
 }
 
 /// A direct solver, and its time for one solve in units of one entry of a sparse product.
@@ -128,11 +138,21 @@ void check_options(const Situation& s) {
   if (solver == unrolled || solver == none) {
     throw InputError("LinearSolver::unrolled and LinearSolver::none are only reported; ask for `automatic`");
   }
+  if (solver == chebyshev && !suits_chebyshev(s.form)) {
+    throw InputError(
+        "the chebyshev linear solver needs an ODE with a generic `row`, and no `mass` or `residual`; ask for "
+        "bicgstab or `automatic`");
+  }
+  if (solver == chebyshev && (products == Products::assembled || names_preconditioner(s))) {
+    throw InputError(
+        "the chebyshev linear solver takes no preconditioner and no assembled products; leave them out, or "
+        "ask "
+        "for gmres or bicgstab");
+  }
   if (s.distributed && is_direct(solver)) {
     throw InputError("a direct linear solver cannot span MPI ranks; ask for gmres, bicgstab or `automatic`");
   }
-  if (is_direct(solver) && preconditioner != Preconditioner::automatic &&
-      preconditioner != Preconditioner::none) {
+  if (is_direct(solver) && names_preconditioner(s)) {
     throw InputError(
         "a direct linear solver takes no preconditioner; leave it out, or ask for gmres or bicgstab");
   }
@@ -163,6 +183,7 @@ void check_options(const Situation& s) {
 std::optional<Rung> opening_rung(const Situation& s) {
   if (is_dense(s.asked.solver)) return Rung{s.asked.solver};
   if (is_direct(s.asked.solver)) return {};
+  if (s.asked.solver == chebyshev) return Rung{chebyshev, Preconditioner::none, Products::matrix_free};
   // Probing for a pattern takes as many calls as a small dense Jacobian.
   const int small = s.on_device ? 256 : s.form.differentiable ? 32 : 64;
   if (open_choice(s) && s.size <= small) return Rung{dense};

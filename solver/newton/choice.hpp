@@ -33,6 +33,11 @@ struct Rung {
   std::optional<SparseLu> ordering = {};  ///< for `sparse`
 };
 
+/// The most that one solve may take.
+inline int max_products(const Rung& rung) {
+  return rung.patience ? rung.patience->per_solve + rung.patience->in_all : 1000;
+}
+
 /// Throws an InputError for options that contradict each other, the model or the device.
 void check_options(const Situation& situation);
 

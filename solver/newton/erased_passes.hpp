@@ -1,6 +1,7 @@
 // All that a Newton system of run-time size asks of a model. Only this is compiled for each model.
 #pragma once
 
+#include <taut/linalg/chebyshev_step.hpp>
 #include <taut/linalg/projector.hpp>
 #include <taut/linalg/space.hpp>
 #include <taut/linalg/view.hpp>
@@ -65,6 +66,8 @@ class ModelPasses {
   /// `mass_v` is M v, unless the model is fully implicit.
   virtual Projections multiply(const Site& at, const Product& product, const double* mass_v,
                                const Projector& projector) = 0;
+  /// With the product (I - gamma J) x in the same kernel, for an ODE by rows on a GPU.
+  virtual ChebyshevProgress take_step(const Site& at, double gamma, const ChebyshevStep& step) = 0;
   virtual void differentiate(const Site& at, const Entries& entries) = 0;
 
   /// Adds some rows of df/dy, M, dF/dy or dF/dy' to the tape. The site is in host memory.

@@ -85,7 +85,7 @@ class KrylovStage final : public Stage<S> {
         kind_(rung.preconditioner),
         matrix_free_(rung.products == Products::matrix_free),
         preconditioned_(kind_ != Preconditioner::none || model.form().implicit()),
-        max_products_(rung.patience ? rung.patience->per_solve + rung.patience->in_all : 1000),
+        max_products_(max_products(rung)),
         method_(rung.solver == LinearSolver::gmres ? Method(Gmres<S>(space_)) : Method(Bicgstab<S>(space_))),
         x_(doubles(space_, preconditioned_)),
         product_(doubles(space_, preconditioned_)) {}

@@ -2,7 +2,7 @@
 // that instantiates it for a space includes this.
 #pragma once
 
-#include <taut/solver/newton/krylov_stage.hpp>
+#include <taut/solver/newton/chebyshev_stage.hpp>
 #include <taut/solver/newton/make_newton.hpp>
 #include <taut/solver/newton/small_lu.hpp>
 #include <taut/solver/newton/sparse_jacobian.hpp>
@@ -25,6 +25,7 @@ std::unique_ptr<Stage<S>> make_stage(const Linearization<S>& model, Rung& rung,
     if (rung.solver == dense_qr) return std::make_unique<DenseStage<S, LibraryFactors<S, Qr>>>(model);
     if (rung.solver == dense_svd) return std::make_unique<DenseStage<S, LibraryFactors<S, Svd>>>(model);
   }
+  if (rung.solver == chebyshev) return std::make_unique<ChebyshevStage<S>>(model, rung);
   return std::make_unique<KrylovStage<S>>(model, rung);
 }
 
@@ -44,7 +45,11 @@ class Ladder final : public ErasedNewton<S> {
   std::unique_ptr<ErasedNewton<S>> clone() const override { return std::make_unique<Ladder>(*this); }
 
   void linearize(const double* p, const Point<double>& at, Stats& stats) override {
-    model_.move_to(p, at, stats);
+    if (at.lasting && follows()) {
+      model_.follow(p, at);
+    } else {
+      model_.move_to(p, at, stats);
+    }
     assembled_ = false;
     if (stage_) stage_->moved();
   }
@@ -63,6 +68,7 @@ class Ladder final : public ErasedNewton<S> {
     if (rung_.patience && excess_ > rung_.patience->in_all) climb(stats);
     while (factored_) {
       const KrylovResult result = stage_->solve(matrix(), b, accuracy, stats);
+      solution_norm_ = result.x_norm;
       // The few solves that initialize a DAE ask for many more digits than the steps will.
       if (rung_.patience && accuracy.absolute > 0)
         excess_ = std::max(0, excess_ + result.products - rung_.patience->per_solve);
@@ -78,6 +84,8 @@ class Ladder final : public ErasedNewton<S> {
     return false;
   }
 
+  double solution_norm() const override { return solution_norm_; }
+
   Reuse reuse() const override {
     if (rung_.products == Products::matrix_free) return Reuse::nothing;
     const bool iterates = rung_.solver == LinearSolver::gmres || rung_.solver == LinearSolver::bicgstab;
@@ -86,6 +94,12 @@ class Ladder final : public ErasedNewton<S> {
 
  private:
   using Outcome = typename SparseJacobian<S>::Outcome;
+
+  /// Whether the rung asks for nothing but exact products, which need no copy of the point.
+  bool follows() const {
+    return rung_.products == Products::matrix_free && rung_.preconditioner == Preconditioner::none &&
+           model_.form().differentiable && !model_.form().implicit();
+  }
 
   NewtonMatrix<S> matrix() { return {model_, gamma_, sparse_ ? &sparse_->matrix() : nullptr}; }
 
@@ -104,6 +118,7 @@ class Ladder final : public ErasedNewton<S> {
   }
 
   void climb(Stats& stats) {
+    model_.keep(stats);
     tried_ = rung_.preconditioner;
     stage_ = {};
     factor(gamma_, stats);
@@ -124,6 +139,7 @@ class Ladder final : public ErasedNewton<S> {
   bool assembled_ = false;
   bool factored_ = false;
   double gamma_ = 0;
+  double solution_norm_ = -1;
 
   Rung rung_{LinearSolver::automatic};
   Cloned<Stage<S>> stage_;

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <optional>
 #include <vector>
 
 namespace taut::newton {
@@ -107,7 +108,11 @@ class Linearization {
   const ModelForm& form() const { return form_; }
   ModelPasses<S>& passes() { return *passes_; }
   const double* weight() const { return weight_.data(); }
-  Site site() const { return {t_, y_.data(), yp_.data(), {p_.data(), static_cast<int>(p_.size())}}; }
+  Site site() const {
+    const int parameters = static_cast<int>(p_.size());
+    if (followed_) return {followed_->at.t, followed_->at.y, nullptr, {followed_->p, parameters}};
+    return {t_, y_.data(), yp_.data(), {p_.data(), parameters}};
+  }
 
   /// A copy of the site in host memory, valid until the next call.
   Site host_site() {
@@ -121,8 +126,17 @@ class Linearization {
     return {t_, y, yp, {p, static_cast<int>(p_.size())}};
   }
 
+  /// Moves without a copy, for nothing but the products of a differentiable ODE.
+  void follow(const double* p, const Point<double>& at) { followed_ = Followed{p, at}; }
+
+  /// Copies a point that was only followed.
+  void keep(Stats& stats) {
+    if (const std::optional<Followed> last = followed_) move_to(last->p, last->at, stats);
+  }
+
   void move_to(const double* p, const Point<double>& at, Stats& stats) {
     const int parameters = static_cast<int>(p_.size());
+    followed_.reset();
     t_ = at.t;
     if constexpr (OnHost<S>) {
       std::copy_n(p, parameters, p_.data());
@@ -187,6 +201,11 @@ class Linearization {
   }
 
  private:
+  struct Followed {
+    const double* p;
+    Point<double> at;
+  };
+
   const double* mass_times(const Product& product) {
     if (!form_.mass || product.mass == 0) return product.v;
     passes_->multiply_mass(site(), product.v, mass_v_.data());
@@ -213,6 +232,7 @@ class Linearization {
   S space_;
   Cloned<ModelPasses<S>> passes_;
   ModelForm form_;
+  std::optional<Followed> followed_;
   double t_ = 0;
   ArrayOf<S, double> y_;
   ArrayOf<S, double> yp_;

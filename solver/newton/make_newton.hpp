@@ -124,6 +124,7 @@ struct PreconditionRow {
 template <Space S, Model M>
 class PassesOf : public ModelPasses<S> {
   using Dual = ad::Dual<double>;
+  using Constants = ad::Constants<Dual, Input>;
   using Equations = std::conditional_t<FullyImplicit<M>, member::Residual, member::Rhs>;
   static constexpr bool has_mass = HasMass<M> && !FullyImplicit<M>;
   static constexpr bool has_rows = member::ByRows<M, Equations, Dual>;
@@ -175,19 +176,27 @@ class PassesOf : public ModelPasses<S> {
   Projections multiply([[maybe_unused]] const Site& at, [[maybe_unused]] const Product& product,
                        [[maybe_unused]] const double* mass_v,
                        [[maybe_unused]] const Projector& projector) override {
-    using Constants = ad::Constants<Dual, Input>;
-    const int n = space_.size();
     if constexpr (!differentiable) {
       return {};
     } else if constexpr (FullyImplicit<M>) {
+      const int n = space_.size();
       return project_slopes(
           member::Arguments<Dual, Drifting, Constants>{
               at.t, {at.y, product.v, -product.jacobian, n}, {at.p}, {at.yp, product.v, product.mass, n}},
           {0, product.v, 1}, projector);
     } else {
-      return project_slopes(
-          member::Arguments<Dual, ad::Moving<double>, Constants>{at.t, {at.y, product.v, n}, {at.p}},
-          {product.mass, mass_v, product.jacobian}, projector);
+      return project_slopes(along(at, product.v), {product.mass, mass_v, product.jacobian}, projector);
+    }
+  }
+
+  ChebyshevProgress take_step([[maybe_unused]] const Site& at, [[maybe_unused]] double gamma,
+                              [[maybe_unused]] const ChebyshevStep& step) override {
+    if constexpr (!OnHost<S> && has_rows && !has_mass && !FullyImplicit<M>) {
+      const AddSlope sink{1, step.x, -gamma};
+      return taut::take_step(space_, evaluation<Equations>(space_, model_, along(at, step.x), nullptr, sink),
+                             step);
+    } else {
+      return {};
     }
   }
 
@@ -246,6 +255,10 @@ class PassesOf : public ModelPasses<S> {
 
  private:
   Input input(const double* vector) const { return {vector, space_.size()}; }
+
+  member::Arguments<Dual, ad::Moving<double>, Constants> along(const Site& at, const double* v) const {
+    return {at.t, {at.y, v, space_.size()}, {at.p}};
+  }
 
   template <class Member>
   void store(const member::Sample<double>& arguments, double* out) {

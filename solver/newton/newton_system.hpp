@@ -12,13 +12,15 @@
 
 namespace taut {
 
-/// Where to linearize. The arrays live on the space, and are valid only during the call.
+/// Where to linearize. The arrays live on the space.
 template <class Real>
 struct Point {
   Real t;
   const Real* y;
   const Real* yp;      ///< read only for a fully implicit model
   const Real* weight;  ///< 1 / (atol + rtol |y|)
+  /// The arrays outlast the solves, and J may follow y as it changes. Otherwise they last for the call.
+  bool lasting = false;
 };
 
 /// An iterative solve is done when the error of x, in the norm of the error test, is below `absolute` or
@@ -63,6 +65,8 @@ class ErasedNewton {
   virtual bool solve(double* b, const Accuracy<double>& accuracy, Stats& stats) = 0;
   /// Solves for both, if it has a way that is quicker than one by one.
   virtual bool solve_two(double* /*first*/, double* /*second*/) { return false; }
+  /// The norm of the last solution by its `Accuracy`'s weights, or a negative number if it was not measured.
+  virtual double solution_norm() const { return -1; }
   virtual Reuse reuse() const = 0;
 };
 

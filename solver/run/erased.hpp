@@ -100,6 +100,7 @@ struct ErasedNewtonSystem {
     return any->solve(b, accuracy, stats);
   }
   bool solve_two(double* first, double* second) { return any->solve_two(first, second); }
+  double solution_norm() const { return any->solution_norm(); }
   Reuse reuse() const { return any->reuse(); }
 };
 

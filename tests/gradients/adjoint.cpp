@@ -149,7 +149,7 @@ TEST_CASE("a large model's gradient is the same under each linear solver, and in
   taut::Options options{.rtol = 1e-8, .save_at = {0.2, 1.0}};
   const taut::Gradient wanted = forward_gradient(problem, options, taut::cpu);
   options.rtol = 1e-6;
-  for (const auto solver : {dense, band, sparse, gmres, bicgstab}) {
+  for (const auto solver : {dense, band, sparse, gmres, bicgstab, chebyshev}) {
     CAPTURE(static_cast<int>(solver));
     options.linear.solver = solver;
     check_same(gradient(problem, Misfit{40}, any, options), wanted, 1e-6);

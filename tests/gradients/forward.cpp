@@ -219,7 +219,7 @@ TEST_CASE("a large model agrees with differences, under each linear solver") {
   const double by_cell = differenced(problem, [&](auto& own) -> double& { return own.p[cell]; }, middle);
   const double by_diffusion = differenced(problem, [](auto& own) -> double& { return own.p[60]; }, middle);
   const double by_start = differenced(problem, [](auto& own) -> double& { return own.y0[20]; }, middle);
-  for (const auto solver : {automatic, dense, sparse, gmres, bicgstab}) {
+  for (const auto solver : {automatic, dense, sparse, gmres, bicgstab, chebyshev}) {
     CAPTURE(static_cast<int>(solver));
     const auto s = sensitivities(
         problem,

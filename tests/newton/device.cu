@@ -1,5 +1,6 @@
 #include <taut/gpu/cuda_space.cuh>
 
+#include "chebyshev_suite.hpp"
 #include "solves.hpp"
 
 using taut::CudaSpace;
@@ -80,4 +81,12 @@ TEST_CASE("a model with its own kernels is solved as one written by rows") {
   double error = 0;
   for (int i = 0; i < 3000; ++i) error = taut::Larger{}(error, std::fabs(launched.y(0, i) - by_rows.y(0, i)));
   CHECK(error < 2e-5);
+}
+
+TEST_CASE("Chebyshev's iteration takes over on diffusion") { check_chebyshev_takes_diffusion({}, taut::gpu); }
+TEST_CASE("Chebyshev's iteration does no harm on any spectrum") {
+  check_chebyshev_on_any_spectrum(taut::gpu);
+}
+TEST_CASE("a copy made under Chebyshev's iteration gives the same bits") {
+  check_chebyshev_copies(taut::gpu);
 }

@@ -1,6 +1,9 @@
 #include <taut/linalg/bicgstab.hpp>
+#include <taut/linalg/chebyshev.hpp>
 #include <taut/linalg/gmres.hpp>
 #include <taut/linalg/host_space.hpp>
+
+#include <numeric>
 
 #include "fixture.hpp"
 
@@ -23,6 +26,10 @@ struct Transport {
 
   taut::Projections operator()(const double* v, const taut::Projector& projector) const {
     return taut::project(HostSpace(size), [&](int i) { return row(i, v); }, projector);
+  }
+
+  taut::ChebyshevProgress operator()(const taut::ChebyshevStep& step) const {
+    return taut::take_step(HostSpace(size), [&](int i) { return row(i, step.x); }, step);
   }
 
   Vector times(const Vector& x) const {
@@ -85,4 +92,44 @@ TEST_CASE("BiCGStab recovers when the residual leaves the support of b") {
   REQUIRE(taut::Bicgstab(HostSpace(a.size)).solve(a, x.data(), {weight.data(), 1e-10}).outcome ==
           KrylovResult::converged);
   CHECK(largest_difference(a.times(x), b) < 1e-9);
+}
+
+TEST_CASE("Chebyshev's iteration meets its goal as soon as its theory says") {
+  for (const bool dear_checks : {false, true}) {
+    taut::Chebyshev method(HostSpace(200), dear_checks);
+    for (unsigned seed = 0; seed < 20; ++seed) {
+      const Transport a{200, 3.0 * seed, 0};
+      const Vector weight(a.size, 1);
+      const Vector expected = random_vector(a.size, seed);
+      const double error = std::pow(10.0, -2.0 - seed / 3.0);
+      const taut::Spectrum spectrum(4 * a.diffusion);
+      Vector x = a.times(expected);
+      const KrylovResult result = method.solve(a, x.data(), spectrum, {weight.data(), error});
+      REQUIRE(result.outcome == KrylovResult::converged);
+      CHECK(largest_difference(x, expected) < 4 * error);
+      CHECK(result.products <= spectrum.products(2 * result.b_norm / error) + 1);
+      CHECK(result.x_norm ==
+            doctest::Approx(std::sqrt(std::inner_product(x.begin(), x.end(), x.begin(), 0.0) / a.size)));
+    }
+  }
+}
+
+TEST_CASE("Chebyshev's iteration gives up soon on eigenvalues outside its interval, and leaves b alone") {
+  const Vector weight(300, 1);
+  const Vector b = random_vector(300, 1);
+  const taut::Spectrum spectrum(100);
+  taut::Chebyshev method(HostSpace(300), true);
+  for (const Transport a :
+       {Transport{300, 30, 0}, Transport{300, 0, 50}, Transport{300, -1, 0}, Transport{300, 1e200, 0}}) {
+    Vector x = b;
+    const KrylovResult result = method.solve(a, x.data(), spectrum, {weight.data(), 1e-6});
+    CHECK(result.outcome == KrylovResult::stalled);
+    CHECK(result.products <= 2 * spectrum.products(4e6) + 2);
+    CHECK(x == b);
+  }
+
+  Vector zero(300);
+  CHECK(method.solve(Transport{300, 25, 0}, zero.data(), spectrum, {weight.data(), 0}).outcome ==
+        KrylovResult::converged);
+  CHECK(zero == Vector(300));
 }

@@ -1,5 +1,7 @@
 #include "solves.hpp"
 
+#include "chebyshev_suite.hpp"
+
 namespace {
 
 using taut::LinearSolver, taut::Preconditioner;
@@ -83,6 +85,7 @@ TEST_CASE("H20: Krylov methods are as accurate as a direct solver") {
     const double direct = error({LinearSolver::sparse});
     CHECK(direct < 1e-5);
     CHECK(error({}) < 3 * direct);
+    CHECK(error(by_chebyshev) < 3 * direct);
     for (const auto preconditioner : {Preconditioner::none, Preconditioner::block_jacobi, Preconditioner::ilu,
                                       Preconditioner::multigrid}) {
       INFO("preconditioner ", static_cast<int>(preconditioner));
@@ -117,4 +120,14 @@ TEST_CASE("a grid keeps block Jacobi while its steps are short, and no longer") 
 
 TEST_CASE("every choice of solver solves an ODE and a DAE") {
   check_solves_with_every_choice(taut::cpu, false);
+}
+
+TEST_CASE("Chebyshev's iteration takes over on diffusion") {
+  check_chebyshev_takes_diffusion(by_chebyshev, taut::cpu);
+}
+TEST_CASE("Chebyshev's iteration does no harm on any spectrum") {
+  check_chebyshev_on_any_spectrum(taut::cpu);
+}
+TEST_CASE("a copy made under Chebyshev's iteration gives the same bits") {
+  check_chebyshev_copies(taut::cpu);
 }

@@ -83,7 +83,9 @@ double final_error(const M& model, const std::vector<double>& start, const std::
                    const taut::LinearOptions& linear, Device device) {
   const auto s = taut::solve(taut::Problem(model, start, {0, 0.05}), taut::bdf,
                              {.save_at = {0.05}, .linear = linear}, device);
-  if (linear.solver != taut::LinearSolver::automatic) CHECK(s.stats.linear_solver == linear.solver);
+  // Chebyshev's iteration takes turns with BiCGStab.
+  if (linear.solver != taut::LinearSolver::automatic && linear.solver != taut::LinearSolver::chebyshev)
+    CHECK(s.stats.linear_solver == linear.solver);
   double error = 0;
   for (int i = 0; i < model.size; ++i)
     error = taut::Larger{}(error, std::fabs(s.y(0, i) - end[i % end.size()]));

@@ -81,7 +81,8 @@ void check_stalling() {
 
   Fixture<S> open(ring_of<ring::Rows>(5000), {}, 1e9);
   CHECK(open.ring_error(false, 0, 1, 1) < 4e-6);
-  CHECK((open.stats.linear_solver != taut::LinearSolver::bicgstab ||
+  const taut::LinearSolver last = open.stats.linear_solver;
+  CHECK(((last != taut::LinearSolver::bicgstab && last != taut::LinearSolver::chebyshev) ||
          open.stats.preconditioner != taut::Preconditioner::none));
 }
 

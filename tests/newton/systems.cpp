@@ -29,3 +29,13 @@ TEST_CASE("small dense systems of every size are solved, with pivoting") {
     CHECK(system.ring_error(true, 0, 2) < 1e-11);
   }
 }
+
+TEST_CASE("Chebyshev's iteration is refused where it cannot work") {
+  using Host = Fixture<HostSpace>;
+  constexpr auto chebyshev = taut::LinearSolver::chebyshev;
+  CHECK_THROWS_AS(Host(ring_of<ring::Mass>(50), {chebyshev}), taut::InputError);
+  CHECK_THROWS_AS(Host(ring_of<ring::Legacy>(50), {chebyshev}), taut::InputError);
+  CHECK_THROWS_AS(Host(ring_of<ring::Rows>(50), {chebyshev, taut::Preconditioner::ilu}), taut::InputError);
+  CHECK_THROWS_AS(Host(ring_of<ring::Rows>(50), {.solver = chebyshev, .products = taut::Products::assembled}),
+                  taut::InputError);
+}
