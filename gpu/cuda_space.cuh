@@ -13,8 +13,17 @@ namespace cuda {
 
 inline constexpr int block_threads = 256;
 
+/// The first act of a kernel that `launch` starts: it lets the next one get ready, and waits for the last.
+__device__ inline void take_turn() {
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();
+  cudaGridDependencySynchronize();
+#endif
+}
+
 template <class F>
 __global__ void __launch_bounds__(block_threads) for_each_kernel(int size, const __grid_constant__ F f) {
+  take_turn();
   const unsigned i = blockIdx.x * block_threads + threadIdx.x;
   if (i < static_cast<unsigned>(size)) f(static_cast<int>(i));
 }
@@ -40,6 +49,7 @@ __global__ void __launch_bounds__(reduce_threads<F>, Lean<F> ? 4 : 0)
   __shared__ typename BlockReduce::TempStorage storage;
   __shared__ bool last;
 
+  take_turn();
   T result = identity;
   for (unsigned i = blockIdx.x * threads + threadIdx.x; i < static_cast<unsigned>(size);
        i += gridDim.x * threads) {
@@ -94,8 +104,10 @@ class CudaSpace {
   template <class F>
   void for_each(const F& f) const {
     if (size_ == 0) return;
-    cuda::for_each_kernel<<<blocks(cuda::block_threads), cuda::block_threads, 0, stream_>>>(size_, f);
-    cuda::check(cudaGetLastError(), "launching a kernel");
+    void (*const kernel)(int, F) = cuda::for_each_kernel<F>;
+    const void* arguments[] = {&size_, &f};
+    cuda::launch({reinterpret_cast<const void*>(kernel), cuda::block_threads}, blocks(cuda::block_threads),
+                 arguments, stream_);
   }
 
   template <class T, class Combine, class F>
@@ -103,13 +115,13 @@ class CudaSpace {
     static_assert(sizeof(T) <= cuda::Mailbox::max_bytes);
     if (size_ == 0) return identity;
     const cuda::Mailbox mailbox = cuda::next_mailbox();
+    void (*const entry)(int, T, Combine, F, cuda::Mailbox) = cuda::reduce_kernel<T, Combine, F>;
+    const cuda::PassKernel kernel{reinterpret_cast<const void*>(entry), cuda::reduce_threads<F>};
     // One full wave of blocks: a second, part-filled one would leave bandwidth unused.
-    void (*const kernel)(int, T, Combine, F, cuda::Mailbox) = cuda::reduce_kernel<T, Combine, F>;
-    constexpr int threads = cuda::reduce_threads<F>;
-    const int wave = cuda::resident_blocks(reinterpret_cast<const void*>(kernel), threads);
-    const int grid = std::min({blocks(threads), wave, cuda::Mailbox::max_blocks});
-    kernel<<<grid, threads, 0, stream_>>>(size_, identity, combine, f, mailbox);
-    cuda::check(cudaGetLastError(), "launching a kernel");
+    const int grid =
+        std::min({blocks(kernel.threads), cuda::resident_blocks(kernel), cuda::Mailbox::max_blocks});
+    const void* arguments[] = {&size_, &identity, &combine, &f, &mailbox};
+    cuda::launch(kernel, grid, arguments, stream_);
     mailbox.wait(stream_);
     std::memcpy(static_cast<void*>(&identity), mailbox.total, sizeof(T));
     return identity;

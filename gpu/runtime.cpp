@@ -100,15 +100,42 @@ void release(void* memory) noexcept {
   cudaSetDevice(current);
 }
 
-int resident_blocks(const void* kernel, int threads) {
-  int& known = per_thread_and_device<std::map<std::pair<const void*, int>, int>>()[{kernel, threads}];
-  if (known > 0) return known;
+namespace {
+
+struct KernelFacts {
+  int resident_blocks = 0;
+  bool takes_turn = false;
+};
+
+const KernelFacts& facts_of(PassKernel kernel) {
+  KernelFacts& known = per_thread_and_device<std::map<const void*, KernelFacts>>()[kernel.entry];
+  if (known.resident_blocks > 0) return known;
   int processors = 0;
   int blocks = 0;
+  cudaFuncAttributes attributes{};
   check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, current_device()),
         "querying the GPU");
-  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, 0), "querying a kernel");
-  return known = processors * blocks;
+  check(cudaFuncGetAttributes(&attributes, kernel.entry), "loading a kernel");
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel.entry, kernel.threads, 0),
+        "querying a kernel");
+  // Code compiled for an older card does not wait, whichever card runs it.
+  return known = {processors * blocks, attributes.ptxVersion >= 90};
+}
+
+}  // namespace
+
+int resident_blocks(PassKernel kernel) { return facts_of(kernel).resident_blocks; }
+
+void launch(PassKernel kernel, int blocks, const void** arguments, cudaStream_t stream) {
+  cudaLaunchAttribute early{.id = cudaLaunchAttributeProgrammaticStreamSerialization, .pad = {}, .val = {}};
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{.gridDim = dim3(static_cast<unsigned>(blocks)),
+                                  .blockDim = dim3(static_cast<unsigned>(kernel.threads)),
+                                  .dynamicSmemBytes = 0,
+                                  .stream = stream,
+                                  .attrs = &early,
+                                  .numAttrs = facts_of(kernel).takes_turn ? 1U : 0U};
+  check(cudaLaunchKernelExC(&config, kernel.entry, const_cast<void**>(arguments)), "launching a kernel");
 }
 
 void copy(void* to, const void* from, std::size_t bytes, cudaStream_t stream, bool wait) {

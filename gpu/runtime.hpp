@@ -23,8 +23,18 @@ void* allocate(std::size_t bytes);
 /// Waits for all work on the memory's device first.
 void release(void* memory) noexcept;
 
-/// How many blocks of a kernel the current device runs at once.
-int resident_blocks(const void* kernel, int threads);
+/// A kernel that begins with `take_turn`, and the size of all its blocks.
+struct PassKernel {
+  const void* entry;
+  int threads;
+};
+
+/// How many blocks the current device runs at once.
+int resident_blocks(PassKernel kernel);
+
+/// Where the device can, the kernel gets ready while the one before it runs. That closes most of the gap
+/// between two short kernels.
+void launch(PassKernel kernel, int blocks, const void** arguments, cudaStream_t stream);
 
 /// Copies between any two memories, in stream order. It has finished on return if `wait` is set.
 void copy(void* to, const void* from, std::size_t bytes, cudaStream_t stream, bool wait);
