@@ -13,6 +13,10 @@ namespace cuda {
 
 inline constexpr int block_threads = 256;
 
+/// The direction of the last pass. The next starts where that one ended, on what is still in the cache. A
+/// reduction always goes forwards, since its order shows in its result.
+inline thread_local bool went_backwards = false;
+
 /// The first act of a kernel that `launch` starts: it lets the next one get ready, and waits for the last.
 __device__ inline void take_turn() {
 #if __CUDA_ARCH__ >= 900
@@ -22,9 +26,9 @@ __device__ inline void take_turn() {
 }
 
 template <class F>
-__global__ void __launch_bounds__(block_threads) for_each_kernel(int size, const __grid_constant__ F f) {
+__global__ void __launch_bounds__(block_threads) for_each_kernel(int size, bool backwards, const __grid_constant__ F f) {
   take_turn();
-  const unsigned i = blockIdx.x * block_threads + threadIdx.x;
+  const unsigned i = (backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x) * block_threads + threadIdx.x;
   if (i < static_cast<unsigned>(size)) f(static_cast<int>(i));
 }
 
@@ -104,8 +108,9 @@ class CudaSpace {
   template <class F>
   void for_each(const F& f) const {
     if (size_ == 0) return;
-    void (*const kernel)(int, F) = cuda::for_each_kernel<F>;
-    const void* arguments[] = {&size_, &f};
+    void (*const kernel)(int, bool, F) = cuda::for_each_kernel<F>;
+    const bool backwards = cuda::went_backwards = !cuda::went_backwards;
+    const void* arguments[] = {&size_, &backwards, &f};
     cuda::launch({reinterpret_cast<const void*>(kernel), cuda::block_threads}, blocks(cuda::block_threads),
                  arguments, stream_);
   }
@@ -120,6 +125,7 @@ class CudaSpace {
     // One full wave of blocks: a second, part-filled one would leave bandwidth unused.
     const int grid =
         std::min({blocks(kernel.threads), cuda::resident_blocks(kernel), cuda::Mailbox::max_blocks});
+    cuda::went_backwards = false;
     const void* arguments[] = {&size_, &identity, &combine, &f, &mailbox};
     cuda::launch(kernel, grid, arguments, stream_);
     mailbox.wait(stream_);

@@ -134,6 +134,16 @@ concept Distributed = Space<S> && requires(const S& space) { space.local(); };
 template <class S, class T>
 using ArrayOf = typename S::template Array<T>;
 
+/// A space like `space` for `count` components. A static one has that count in its type, `Other`.
+template <class Other, Space S>
+TAUT_INLINE Other sized([[maybe_unused]] const S& space, [[maybe_unused]] int count) {
+  if constexpr (StaticSpace<S>) {
+    return {};
+  } else {
+    return space.resized(count);
+  }
+}
+
 TAUT_SHARED_TEMPORARIES
 template <class T, Space S>
 TAUT_INLINE void allocate_on(const S& space, ArrayOf<S, T>& array) {

@@ -88,7 +88,7 @@ class WholeEngine final : public Engine {
   void cancel(detail::Sink& /*sink*/) override { refuse(); }
   void halt_at(double /*t*/) override { refuse(); }
   double* edit_state() override { refuse(); }
-  const double* interpolate(double /*theta*/) override { refuse(); }
+  const double* state_at(double /*theta*/, double* /*out*/) override { refuse(); }
 
  private:
   [[noreturn]] static void refuse() { throw std::logic_error("a failed solve can only be examined"); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <taut/solver/adjoint/joint.hpp>
+#include <taut/solver/adjoint/marked.hpp>
 #include <taut/solver/run/home.hpp>
 #include <taut/solver/run/make_engine.hpp>
 
@@ -24,6 +25,9 @@ class Reversal {
 
   virtual std::unique_ptr<detail::Engine> engine(const detail::Request& request) const = 0;
   virtual std::unique_ptr<newton::ModelPasses<S>> joint() const = 0;
+
+  /// Whether an entry of the joint Jacobian may depend on more than the parameters. The site is on the host.
+  virtual bool entry_moves(const newton::Site& at, int i, int j) const = 0;
 
   /// The sum of the integrands.
   virtual double integrand(const newton::Site& at) = 0;
@@ -94,6 +98,18 @@ class ReversalOf final : public Reversal<detail::HomeSpace<D>> {
 
   std::unique_ptr<newton::ModelPasses<S>> joint() const override {
     return std::make_unique<newton::PassesOf<S, Joint<M, Integrands>>>(space(joint_.size), joint_);
+  }
+
+  bool entry_moves([[maybe_unused]] const newton::Site& at, [[maybe_unused]] int i,
+                   [[maybe_unused]] int j) const override {
+    if constexpr (OnHost<S> && Joint<M, Integrands>::by_rows) {
+      using Scalar = ad::Dual<ad::Marked>;
+      const ad::MarkedPoint x{at.y, j, joint_.shape.states, joint_.shape.parameters, joint_.size};
+      ad::Tape::forget_looks();
+      const Scalar row = joint_.row(i, Scalar(ad::Marked(at.t, true)), x, ad::constants<Scalar>(at.p));
+      return row.slope.moves || ad::Tape::may_have_branched();
+    }
+    return true;
   }
 
   double integrand([[maybe_unused]] const newton::Site& at) override {

@@ -146,7 +146,7 @@ class Trajectory final : private detail::Sink {
         add({step.origin, step.start, step.used * step.h, std::nextafter(step.origin, task_.start.t1),
              std::nextafter(progress.t, step.origin)});
     for (const double node : StepPolynomial::node) {
-      space_.for_each(pass::Copy<double>{engine.interpolate(node * step.used), samples});
+      engine.state_at(node * step.used, samples);
       samples += space_.size();
     }
     space_.for_each(KeepLargest{samples - space_.size(), largest_.data()});

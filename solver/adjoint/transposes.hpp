@@ -8,6 +8,7 @@
 #pragma once
 
 #include <taut/linalg/sparse_products.hpp>
+#include <taut/solver/adjoint/moving_entries.hpp>
 #include <taut/solver/adjoint/trajectory.hpp>
 #include <taut/solver/newton/sparse_jacobian.hpp>
 
@@ -193,7 +194,12 @@ class Transposes {
     using Outcome = typename newton::SparseJacobian<S>::Outcome;
     interpolate(piece, theta);
     Stats unused;
-    joint_.move_to(site().p.data(), {t_, point_.data(), nullptr, weight_.data()}, unused);
+    joint_.follow(site().p.data(), {t_, point_.data(), nullptr, weight_.data()});
+    if (moving_ && p_ == assembled_p_) {
+      moving_->assemble(joint_, jacobian_.loose_values());
+      return true;
+    }
+    assembled_p_ = p_;
     const Outcome outcome = jacobian_.assemble(joint_, unused);
     if (outcome == Outcome::too_dense) refuse_dense_derivatives(max_entries_);
     if (outcome == Outcome::new_pattern) lay_out();
@@ -211,6 +217,8 @@ class Transposes {
     by_state_ = Block(space_, whole, 0, 0, std::move(square));
     by_parameters_ = Block(space_, whole, 0, n, transposed_part(whole, {0, n}, {n, parameters}));
     by_loss_ = Block(space_, whole, n, 0, transposed_part(whole, {n, integrals}, {0, n + parameters}));
+    // A GPU computes all entries sooner than its host could sort them.
+    if (OnHost<S> && jacobian_.loose_values() != nullptr) moving_.emplace(joint_, whole, reversal_);
   }
 
   bool try_move_to(const Piece<S>& piece, double theta, bool moving) {
@@ -257,6 +265,8 @@ class Transposes {
   newton::Linearization<S> joint_;
   std::size_t max_entries_;
   newton::SparseJacobian<S> jacobian_;
+  std::optional<MovingEntries<S>> moving_;
+  std::shared_ptr<const std::vector<double>> assembled_p_;
   Block<S> by_state_;
   Block<S> by_parameters_;
   Block<S> by_loss_;

@@ -113,9 +113,11 @@ class Driver {
 
   TAUT_INLINE StepSpan last_step() const { return {span_.origin, span_.start, span_.h, span_.used}; }
 
-  TAUT_INLINE const Real* interpolate(Real theta) {
-    interpolate(theta, work_.spare.data());
-    return work_.spare.data();
+  /// The state at theta in the last step, in `out` or else in an array of the driver's.
+  TAUT_INLINE const Real* state_at(Real theta, Real* out) {
+    if (out == nullptr) out = work_.spare.data();
+    interpolate(theta, out);
+    return out;
   }
 
  private:

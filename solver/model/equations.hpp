@@ -50,8 +50,8 @@ class Equations {
   TAUT_FN static bool fully_implicit() { return FullyImplicit<M>; }
   TAUT_FN static bool has_on_event() { return HasOnEvent<M>; }
   TAUT_FN static bool has_indices() { return HasIndices<M>; }
-  TAUT_INLINE EventSpace event_space() const { return sized<EventSpace>(events_of(model)); }
-  TAUT_INLINE OutputSpace output_space() const { return sized<OutputSpace>(outputs_of(model)); }
+  TAUT_INLINE EventSpace event_space() const { return sized<EventSpace>(space, events_of(model)); }
+  TAUT_INLINE OutputSpace output_space() const { return sized<OutputSpace>(space, outputs_of(model)); }
 
   /// out = gamma f(t, y) - M z. `out` may not be `z`.
   TAUT_INLINE void defect(Real t, const Real* y, const Real* z, Real gamma, Real* out) {
@@ -167,7 +167,7 @@ class Equations {
   TAUT_INLINE Action on_event([[maybe_unused]] int k, [[maybe_unused]] Real t, [[maybe_unused]] Real* y) {
     if constexpr (HasOnEvent<M>) {
       const pass::OnEvent<Real, Passed, P> handler{model, k, t, handed(y), p};
-      return sized<SpaceFor<1>>(1).reduce(0, Sum{}, handler) == 0 ? Action::resume : Action::stop;
+      return sized<SpaceFor<1>>(space, 1).reduce(0, Sum{}, handler) == 0 ? Action::resume : Action::stop;
     } else {
       return Action::stop;
     }
@@ -198,15 +198,6 @@ class Equations {
                        runs_whole<member::Residual>;
     return scratch_of(m) + std::max({state ? size_of(m) : 0, runs_whole<member::Event> ? events_of(m) : 0,
                                      runs_whole<member::Output> ? outputs_of(m) : 0});
-  }
-
-  template <class Other>
-  TAUT_INLINE Other sized([[maybe_unused]] int count) const {
-    if constexpr (StaticSpace<S>) {
-      return {};
-    } else {
-      return space.resized(count);
-    }
   }
 
   /// The state as a handler sees it.

@@ -107,7 +107,7 @@ class Linearization {
   const S& space() const { return space_; }
   const ModelForm& form() const { return form_; }
   ModelPasses<S>& passes() { return *passes_; }
-  const double* weight() const { return weight_.data(); }
+  const double* weight() const { return followed_ ? followed_->at.weight : weight_.data(); }
   Site site() const {
     const int parameters = static_cast<int>(p_.size());
     if (followed_) return {followed_->at.t, followed_->at.y, nullptr, {followed_->p, parameters}};
@@ -120,13 +120,14 @@ class Linearization {
     double* const y = on_host_.data();
     double* const yp = y + y_.size();
     double* const p = yp + yp_.size();
-    space_.to_host(y_.data(), y, y_.size());
-    space_.to_host(yp_.data(), yp, yp_.size());
-    space_.to_host(p_.data(), p, p_.size());
-    return {t_, y, yp, {p, static_cast<int>(p_.size())}};
+    const Site at = site();
+    space_.to_host(at.y, y, y_.size());
+    space_.to_host(at.yp, yp, yp_.size());
+    space_.to_host(at.p.data(), p, p_.size());
+    return {at.t, y, yp, {p, at.p.size()}};
   }
 
-  /// Moves without a copy, for nothing but the products of a differentiable ODE.
+  /// Moves without a copy, to arrays that last. The model is differentiable, and has no residual.
   void follow(const double* p, const Point<double>& at) { followed_ = Followed{p, at}; }
 
   /// Copies a point that was only followed.

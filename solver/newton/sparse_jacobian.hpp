@@ -57,6 +57,10 @@ class SparseJacobian {
   const CsrMatrix<double, S>& matrix() const { return matrix_; }
   /// The values of J or of M, on the pattern of `matrix`.
   const double* values(Part part) const { return (part == Part::mass ? mass_ : jacobian_).values(); }
+  /// The values of J, if the pattern can never grow and any of them may be computed alone. Otherwise null.
+  double* loose_values() {
+    return holds_everywhere_ && jacobian_.entry_by_entry() ? jacobian_.values() : nullptr;
+  }
 
  private:
   static constexpr int max_pause = 7;

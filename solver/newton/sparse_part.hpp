@@ -80,6 +80,7 @@ class SparsePart {
     }
   }
 
+  bool entry_by_entry() const { return colour_starts_.empty() && long_rows_.empty(); }
   double* values() { return values_.data(); }
   const double* values() const { return values_.data(); }
 

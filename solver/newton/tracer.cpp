@@ -30,6 +30,7 @@ void Tape::clear() {
 
 bool Tape::may_have_branched() { return looked; }
 void Tape::note_look() { looked = true; }
+void Tape::forget_looks() { looked = false; }
 
 int Tape::join(const Term& a, const Term& b) {
   exhausted_ = exhausted_ || operations_.size() >= max_entries_ + spare_operations;

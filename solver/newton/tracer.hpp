@@ -40,6 +40,7 @@ class Tape {
   /// an index does. If not, the model takes the same path at every point.
   static bool may_have_branched();
   static void note_look();
+  static void forget_looks();
 
   const std::vector<Term>& entries() const { return entries_; }
   const std::vector<int>& row_ends() const { return row_ends_; }

@@ -46,7 +46,9 @@ class Engine {
 
   virtual const double* state() = 0;
   virtual double* edit_state() = 0;
-  virtual const double* interpolate(double theta) = 0;
+  /// Into `out`, or else into an array of the engine's.
+  virtual const double* state_at(double theta, double* out) = 0;
+  const double* interpolate(double theta) { return state_at(theta, nullptr); }
 
   /// f - M yp, or -F, and then M v: all that the wording of a failure needs.
   virtual void probe(double t, const double* y, const double* yp, const double* v, double* defect,
@@ -85,7 +87,7 @@ class EngineOf final : public Engine {
 
   const double* state() override { return driver_.state(); }
   double* edit_state() override { return driver_.edit_state(); }
-  const double* interpolate(double theta) override { return driver_.interpolate(theta); }
+  const double* state_at(double theta, double* out) override { return driver_.state_at(theta, out); }
 
   void probe(double t, const double* y, const double* yp, const double* v, double* defect,
              double* mass_v) override {

@@ -56,9 +56,9 @@ class TangentEquations {
   TAUT_FN static bool has_on_event() { return HasOnEvent<M>; }
   TAUT_FN static bool has_indices() { return false; }
   TAUT_INLINE bool has_tangents() const { return blocks().directions > 0; }
-  TAUT_INLINE EventSpace event_space() const { return sized<EventSpace>(events_of(model.model)); }
+  TAUT_INLINE EventSpace event_space() const { return sized<EventSpace>(space, events_of(model.model)); }
   TAUT_INLINE OutputSpace output_space() const {
-    return sized<OutputSpace>((1 + blocks().directions) * outputs_of(model.model));
+    return sized<OutputSpace>(space, (1 + blocks().directions) * outputs_of(model.model));
   }
 
   TAUT_FLATTEN void defect(double t, const double* y, const double* z, double gamma, double* out) {
@@ -192,7 +192,7 @@ class TangentEquations {
 
   /// Turns them back into those at a fixed time.
   TAUT_INLINE void align_with_time(double* y, const double* yp) {
-    sized<SpaceFor<1>>(blocks().directions).for_each(tangent::FollowTime{blocks(), y, slides_.data()});
+    sized<SpaceFor<1>>(space, blocks().directions).for_each(tangent::FollowTime{blocks(), y, slides_.data()});
     space.for_each(tangent::Slide{blocks(), slides_.data(), yp, y});
     aligned_ = false;
   }
@@ -204,19 +204,10 @@ class TangentEquations {
 
   TAUT_INLINE Blocks blocks() const { return model.blocks(); }
 
-  template <class Other>
-  TAUT_INLINE Other sized([[maybe_unused]] int count) const {
-    if constexpr (StaticSpace<S>) {
-      return {};
-    } else {
-      return space.resized(count);
-    }
-  }
-
   TAUT_INLINE Dual time(double t, [[maybe_unused]] const double* y, [[maybe_unused]] int k) const {
     if constexpr (may_have_events) {
       const pass::Element<double> slope{y + blocks().time_at(k)};
-      return {t, aligned_ ? sized<SpaceFor<1>>(1).reduce(0.0, Sum{}, slope) : 0.0};
+      return {t, aligned_ ? sized<SpaceFor<1>>(space, 1).reduce(0.0, Sum{}, slope) : 0.0};
     }
     return t;
   }
@@ -253,7 +244,7 @@ class TangentEquations {
     Dual local[StaticSpace<S> ? max_handled_parameters + static_size<M>() + static_scratch<M>() : 1];
     const tangent::Handle<handler, Passed, P> run{
         model.model, blocks(), k, t, y, p, StaticSpace<S> ? local : buffer_.data()};
-    return sized<SpaceFor<1>>(1).reduce(0, Sum{}, run) == 0 ? Action::resume : Action::stop;
+    return sized<SpaceFor<1>>(space, 1).reduce(0, Sum{}, run) == 0 ? Action::resume : Action::stop;
   }
 
   Base base_;

@@ -163,6 +163,21 @@ TEST_CASE("a large model's gradient is the same under each linear solver, and in
   CHECK(recomputed.forward.steps < 10 * once);
 }
 
+/// Entries of the Jacobian that move with nothing, the time, a kink, and a parameter that a jump changes.
+struct Chain {
+  int size = 6;
+  TAUT_FN auto row(int i, auto t, auto y, auto p) const {
+    return p[0] * y[(i + 1) % size] - 3 * y[i] + cos(3 * t) * y[(i + 2) % size] +
+           p[1] * fmax(y[(i + 3) % size], 0.5);
+  }
+  TAUT_FN void on_jump(int /*k*/, auto /*t*/, auto /*y*/, auto p) const { p[0] = 3 * p[0]; }
+};
+
+TEST_CASE("only the entries of the Jacobian that cannot change are kept from step to step") {
+  check_modes_agree(Problem(Chain{}, {1.0, 0.9, 0.1, 2.0, 0.3, 1.2}, {0.0, 2.0}, {0.4, 0.7}),
+                    {.save_at = {0.7, 2.0}, .jumps = {1.0}});
+}
+
 /// Every parameter acts on every component.
 struct Layer {
   int size;
