@@ -26,7 +26,8 @@ __device__ inline void take_turn() {
 }
 
 template <class F>
-__global__ void __launch_bounds__(block_threads) for_each_kernel(int size, bool backwards, const __grid_constant__ F f) {
+__global__ void __launch_bounds__(block_threads)
+    for_each_kernel(int size, bool backwards, const __grid_constant__ F f) {
   take_turn();
   const unsigned i = (backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x) * block_threads + threadIdx.x;
   if (i < static_cast<unsigned>(size)) f(static_cast<int>(i));
