@@ -58,11 +58,14 @@ class StepControl {
   /// Whether steps keep failing from a state that earlier ones reached, and not right after a restart: near a
   /// true singularity, restarts would crowd together.
   TAUT_INLINE bool stuck(double now) const {
-    return failures_ == failures_when_stuck && moved_ && std::abs(now - started_at_) >= 1e-6 * std::abs(started_at_);
+    return failures_ == failures_when_stuck && moved_ &&
+           std::abs(now - started_at_) >= 1e-6 * std::abs(started_at_);
   }
 
   /// Whether the next failure may leave it `stuck`.
-  TAUT_INLINE bool struggling() const { return Sys::Equations::may_be_implicit && failures_ + 1 >= failures_when_stuck; }
+  TAUT_INLINE bool struggling() const {
+    return Sys::Equations::may_be_implicit && failures_ + 1 >= failures_when_stuck;
+  }
 
   /// Starts afresh from the y and yp in `work`, which it overwrites.
   TAUT_INLINE void start(Sys& system, const Timeline<Real>& timeline, Workspace<Sys>& work) {
