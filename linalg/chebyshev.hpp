@@ -44,8 +44,7 @@ class Chebyshev {
   /// It aims at this part of a goal, since it leaves the smoothest errors, which last, as large as any.
   static constexpr double margin = 0.5;
 
-  /// With `dear_checks`, a solve first looks at its residual where the last one would have ended.
-  Chebyshev(const S& space, bool dear_checks) : space_(space), dear_checks_(dear_checks) {
+  explicit Chebyshev(const S& space) : space_(space) {
     for (auto* vector : {&x_, &next_, &kept_b_}) *vector = space.template allocate<double>();
   }
 
@@ -57,7 +56,7 @@ class Chebyshev {
   template <ChebyshevOperator A>
   KrylovResult solve(A&& a, double* b, const Spectrum& spectrum, const KrylovGoal& goal) {
     Recurrence recurrence(spectrum, b, x_.data(), next_.data());
-    double due = std::min<double>(dear_checks_ ? spectrum.products(needed_) : 2, goal.max_products);
+    double due = std::min<double>(first_look(spectrum), goal.max_products);
     for (int products = 1;; ++products) {
       ChebyshevStep step = recurrence.next();
       if (products == 1 || products < due) {
@@ -78,7 +77,7 @@ class Chebyshev {
       const double allowed = margin * goal.residual(b_norm, x_norm);
       const double needed = spectrum.reduction(products) * residual / allowed;
       if (residual <= allowed) {
-        needed_ = std::min(b_norm / allowed, needed);
+        needed_before_ = std::exchange(needed_, std::min(b_norm / allowed, needed));
         return {KrylovResult::converged, products, x_norm / b_norm, b_norm, x_norm};
       }
 
@@ -122,6 +121,14 @@ class Chebyshev {
     int taken_ = 0;
   };
 
+  /// A look at the residual costs a few products, so the first is where the last solve would have ended. If
+  /// solves differ, as those of one step may, it is where the easier one would.
+  double first_look(const Spectrum& spectrum) const {
+    const double last = spectrum.products(needed_);
+    const double before = spectrum.products(needed_before_);
+    return last > 1.5 * before + 1 ? before : last;
+  }
+
   double norm(const Magnitude& magnitude) const { return magnitude.norm(space_.global_size()); }
 
   KrylovResult give_up(double* b, int products) {
@@ -130,11 +137,11 @@ class Chebyshev {
   }
 
   S space_;
-  bool dear_checks_;
   ArrayOf<S, double> x_;
   ArrayOf<S, double> next_;
   ArrayOf<S, double> kept_b_;
   double needed_ = 1;  // the reduction that would just have sufficed for the last solve
+  double needed_before_ = 1;
 };
 
 }  // namespace taut

@@ -21,6 +21,9 @@ using Block = std::unique_ptr<std::byte, FreeBlock>;
 /// Memory for an array, placed so that passes over several arrays run fast. It starts on a cache line.
 Block allocate_block(std::size_t count, std::size_t bytes_each);
 
+/// Spares large memory that has yet to be written most of its page faults.
+void prefer_huge_pages(void* start, std::size_t bytes);
+
 }  // namespace detail
 
 /// Heap storage whose elements start unset, so that memory is first touched by the pass that fills it.

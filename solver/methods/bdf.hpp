@@ -11,6 +11,8 @@ template <class Sys>
 class Bdf {
   using Real = typename Sys::Real;
   using Array = typename Sys::Array;
+  /// Most steps are as long as the last, and long vectors are worth a guess that saves a pass.
+  static constexpr bool predicts_early = !StaticSpace<typename Sys::StateSpace>;
 
  public:
   static constexpr bool multistep = true;
@@ -40,20 +42,24 @@ class Bdf {
     attempts_ = 0;
     max_growth_ = 1000;
     climbing_ = true;
+    predicted_early_ = false;
   }
 
   TAUT_INLINE Trial<Real> attempt(Sys& system, const Clock<Real>& clock, Real h) {
     if (attempts_ > 1) recover(system, clock);
+    const bool predicted = predicts_early && predicted_early_ && h == h_ && next_order_ == order_;
+    predicted_early_ = false;
     if (next_order_ != order_) change_order(system);
     ++attempts_;
     tried_ = h;
 
     const Real t = clock.at(h);
     const Real ratio = h / h_;
-    const Real gain = ndf::constant<Real>(order_, [](const ndf::Order& c) { return c.gain; });
-    const Real gamma = gain * h;
-    system.space().for_each(ndf::Evaluate<Real>{history<const Real>(*this), ratio, gain * ratio, y_.data(),
-                                                slope_.data(), predicted_.data()});
+    const Real gamma = gain() * h;
+    if (!predicted) {
+      system.space().for_each(ndf::Evaluate<Real>{history<const Real>(*this), ratio, gain() * ratio,
+                                                  y_.data(), slope_.data(), predicted_.data()});
+    }
     if (!corrector_.prepare(system, t, gamma, y_.data(), slope_.data())) return {Outcome::singular};
 
     const Outcome outcome = corrector_.solve(
@@ -79,9 +85,15 @@ class Bdf {
 
   TAUT_INLINE Real accept(Sys& system, Real error) {
     const Real ratio = tried_ / h_;
-    ndf::Shift<Real> shift{
-        history<Real>(*this), {1}, {}, y_.data(), correction(), last_correction_.data(), system.tolerances,
-        system.weight.data()};
+    ndf::Shift<Real, predicts_early> shift{history<Real>(*this),
+                                           {1},
+                                           {},
+                                           y_.data(),
+                                           correction(),
+                                           last_correction_.data(),
+                                           system.tolerances,
+                                           system.weight.data(),
+                                           {gain(), y_.data(), slope_.data(), predicted_.data()}};
     TAUT_UNROLL
     for (int j = 1; j < ndf::rows; ++j) {
       shift.power[j] = shift.power[j - 1] * ratio;
@@ -91,6 +103,7 @@ class Bdf {
     equal_steps_ = std::abs(ratio - 1) < Real(0.02) ? equal_steps_ + 1 : 1;
     h_ = tried_;
     attempts_ = 0;
+    predicted_early_ = predicts_early;
     // The formulas are stable, and their neighbours' errors known, only after enough equal steps.
     if (equal_steps_ <= order_) {
       system.space().for_each(shift);
@@ -125,6 +138,10 @@ class Bdf {
   }
 
   TAUT_INLINE ndf::Correction<Real> correction() const { return {slope_.data(), predicted_.data()}; }
+
+  TAUT_INLINE Real gain() const {
+    return ndf::constant<Real>(order_, [](const ndf::Order& c) { return c.gain; });
+  }
 
   TAUT_INLINE Real error_constant(int order) const {
     return strictness_ * ndf::constant<Real>(order, [](const ndf::Order& c) { return c.error; });
@@ -217,6 +234,7 @@ class Bdf {
   int attempts_ = 0;  // since the last accepted step
   bool wary_ = false;
   bool climbing_ = false;
+  bool predicted_early_ = false;
 };
 
 }  // namespace taut

@@ -54,7 +54,32 @@ template <class Real>
 struct History {
   Real* z[rows];
   int order;
+
+  /// Component i of the rows from `first`. All are read before any is used, or a GPU would wait for each in
+  /// turn.
+  TAUT_INLINE void read(int i, int first, std::remove_const_t<Real> (&out)[rows]) const {
+    TAUT_UNROLL
+    for (int j = 0; j < rows; ++j) {
+      if (j >= first && j <= order) out[j] = z[j][i];
+    }
+  }
 };
+
+template <class Real>
+struct ValueAndSlope {
+  Real value;
+  Real slope;
+};
+
+template <class Real>
+TAUT_INLINE ValueAndSlope<Real> horner(const Real (&z)[rows], int order, Real x) {
+  ValueAndSlope<Real> at{0, 0};
+  TAUT_UNROLL
+  for (int j = max_order; j >= 0; --j) {
+    if (j <= order) at = {at.value * x + z[j], at.slope * x + at.value};
+  }
+  return at;
+}
 
 /// Calls `run` on a copy of `pass` whose order the compiler knows.
 template <class Pass, class Run>
@@ -65,7 +90,7 @@ auto by_order(Pass pass, const Run& run) {
   });
 }
 
-/// y and scale dy/dx at x, by Horner's rule. `copy` also gets the slope. Either may be null.
+/// y and scale dy/dx at x. `copy` also gets the slope. Either may be null.
 template <class Real>
 struct Evaluate {
   static constexpr bool elementwise = true;
@@ -78,14 +103,9 @@ struct Evaluate {
   Real* copy;
 
   TAUT_INLINE void operator()(int i) const {
-    Real sum = 0;
-    Real derivative = 0;
-    TAUT_UNROLL
-    for (int j = max_order; j >= 0; --j) {
-      if (j > history.order) continue;
-      derivative = derivative * x + sum;
-      sum = sum * x + history.z[j][i];
-    }
+    Real z[rows] = {};
+    history.read(i, 0, z);
+    const auto [sum, derivative] = horner(z, history.order, x);
     y[i] = sum;
     if (slope != nullptr) slope[i] = scale * derivative;
     if (copy != nullptr) copy[i] = scale * derivative;
@@ -117,8 +137,18 @@ struct Neighbours {
   }
 };
 
-/// Moves the history to the end of an accepted step.
+/// What `Evaluate` gives for a next step of the same size.
 template <class Real>
+struct Prediction {
+  Real gain;
+  Real* y;
+  Real* slope;
+  Real* copy;
+};
+
+/// Moves the history to the end of an accepted step. If it `predicts`, the next step may need no pass for
+/// that.
+template <class Real, bool predicts>
 struct Shift {
   static constexpr bool elementwise = true;
   static constexpr bool heavy = true;
@@ -130,16 +160,20 @@ struct Shift {
   Real* last_correction;
   Tolerances<Real> tolerances;
   Real* weight;
+  Prediction<Real> next;
 
   TAUT_INLINE Neighbours<Real> operator()(int i) const {
-    const Real d = correction(i);
+    Real z[rows] = {};
+    history.read(i, 1, z);
     const Real end = y[i];
     const Real w = weight[i];
-    const Real rise = d - last_correction[i];
-    Real z[rows] = {};
+    const Real last = last_correction[i];
+    const Real d = correction(i);
+    const Real rise = d - last;
+    const Real new_weight = tolerances.weight(i, end);
     TAUT_UNROLL
     for (int j = 1; j < rows; ++j) {
-      if (j <= history.order) z[j] = power[j] * history.z[j][i];
+      if (j <= history.order) z[j] *= power[j];
     }
     TAUT_UNROLL
     for (int sweep = 0; sweep < max_order; ++sweep) {
@@ -151,11 +185,16 @@ struct Shift {
     Real top = 0;
     TAUT_UNROLL
     for (int j = 1; j < rows; ++j) {
-      if (j <= history.order) history.z[j][i] = top = z[j] + update[j] * d;
+      if (j <= history.order) history.z[j][i] = top = z[j] += update[j] * d;
     }
     last_correction[i] = d;
-    history.z[0][i] = end;
-    weight[i] = tolerances.weight(i, end);
+    history.z[0][i] = z[0] = end;
+    weight[i] = new_weight;
+    if constexpr (predicts) {
+      const auto [sum, derivative] = horner(z, history.order, Real(1));
+      next.y[i] = sum;
+      next.slope[i] = next.copy[i] = next.gain * derivative;
+    }
     return {Squares<Real>::of(top * w), Squares<Real>::of(rise * w)};
   }
 

@@ -1,3 +1,4 @@
+#include <taut/linalg/host_array.hpp>
 #include <taut/solver/run/recorder.hpp>
 #include <taut/solver/step_polynomial.hpp>
 
@@ -61,6 +62,7 @@ Recorder::Recorder(const Job& job, const Options& options, Solution& solution, C
   check_output_fits(bytes, options);
   solution.t.reserve(rows);
   solution.states_.values.reserve(rows * solution.states_.width);
+  prefer_huge_pages(solution.states_.values.data(), rows * solution.states_.width * sizeof(double));
   solution.outputs_.values.reserve(rows * solution.outputs_.width);
 }
 

@@ -86,7 +86,7 @@ void check_chebyshev_on_any_spectrum(Device device) {
     const DriftRun rival = run_drift(model, method, taut::LinearSolver::bicgstab, device);
     CHECK(run.error < 3e-5);
     CHECK(run.error < 1e-6 + 3 * rival.error);
-    // It is chosen up to 2.2 times the products, since its own cost that much less.
+    // It is chosen up to five times the products, since its own cost that much less.
     CHECK(run.products < 3 * rival.products);
   }
 }

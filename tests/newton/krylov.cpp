@@ -95,22 +95,20 @@ TEST_CASE("BiCGStab recovers when the residual leaves the support of b") {
 }
 
 TEST_CASE("Chebyshev's iteration meets its goal as soon as its theory says") {
-  for (const bool dear_checks : {false, true}) {
-    taut::Chebyshev method(HostSpace(200), dear_checks);
-    for (unsigned seed = 0; seed < 20; ++seed) {
-      const Transport a{200, 3.0 * seed, 0};
-      const Vector weight(a.size, 1);
-      const Vector expected = random_vector(a.size, seed);
-      const double error = std::pow(10.0, -2.0 - seed / 3.0);
-      const taut::Spectrum spectrum(4 * a.diffusion);
-      Vector x = a.times(expected);
-      const KrylovResult result = method.solve(a, x.data(), spectrum, {weight.data(), error});
-      REQUIRE(result.outcome == KrylovResult::converged);
-      CHECK(largest_difference(x, expected) < 4 * error);
-      CHECK(result.products <= spectrum.products(2 * result.b_norm / error) + 1);
-      CHECK(result.x_norm ==
-            doctest::Approx(std::sqrt(std::inner_product(x.begin(), x.end(), x.begin(), 0.0) / a.size)));
-    }
+  taut::Chebyshev method{HostSpace(200)};
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    const Transport a{200, 3.0 * seed, 0};
+    const Vector weight(a.size, 1);
+    const Vector expected = random_vector(a.size, seed);
+    const double error = std::pow(10.0, -2.0 - seed / 3.0);
+    const taut::Spectrum spectrum(4 * a.diffusion);
+    Vector x = a.times(expected);
+    const KrylovResult result = method.solve(a, x.data(), spectrum, {weight.data(), error});
+    REQUIRE(result.outcome == KrylovResult::converged);
+    CHECK(largest_difference(x, expected) < 4 * error);
+    CHECK(result.products <= spectrum.products(2 * result.b_norm / error) + 1);
+    CHECK(result.x_norm ==
+          doctest::Approx(std::sqrt(std::inner_product(x.begin(), x.end(), x.begin(), 0.0) / a.size)));
   }
 }
 
@@ -118,7 +116,7 @@ TEST_CASE("Chebyshev's iteration gives up soon on eigenvalues outside its interv
   const Vector weight(300, 1);
   const Vector b = random_vector(300, 1);
   const taut::Spectrum spectrum(100);
-  taut::Chebyshev method(HostSpace(300), true);
+  taut::Chebyshev method{HostSpace(300)};
   for (const Transport a :
        {Transport{300, 30, 0}, Transport{300, 0, 50}, Transport{300, -1, 0}, Transport{300, 1e200, 0}}) {
     Vector x = b;
