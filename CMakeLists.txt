@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 4.4)
-project(taut VERSION 0.1.4 DESCRIPTION "Stiff ODEs and DAEs on the CPU and the GPU" LANGUAGES CXX)
+project(taut VERSION 0.1.5 DESCRIPTION "Stiff ODEs and DAEs on the CPU and the GPU" LANGUAGES CXX)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
   message(FATAL_ERROR "taut needs GCC 16 or Clang 22, but this is GCC ${CMAKE_CXX_COMPILER_VERSION}. "

@@ -4,6 +4,7 @@
 #include <taut/linalg/space.hpp>
 
 #include <cub/block/block_reduce.cuh>
+#include <cuda/atomic>
 
 #include <algorithm>
 #include <cstring>
@@ -66,9 +67,9 @@ __global__ void __launch_bounds__(reduce_threads<F>, Lean<F> ? 4 : 0)
     T* partials = static_cast<T*>(mailbox.partials);
     if (threadIdx.x == 0) {
       partials[blockIdx.x] = result;
-      __threadfence();
-      last = atomicInc(mailbox.arrivals, gridDim.x - 1) == gridDim.x - 1;
-      __threadfence();
+      const ::cuda::atomic_ref<unsigned, ::cuda::thread_scope_device> arrivals(*mailbox.arrivals);
+      last = arrivals.fetch_add(1, ::cuda::memory_order_acq_rel) == gridDim.x - 1;
+      if (last) arrivals.store(0, ::cuda::memory_order_relaxed);
     }
     __syncthreads();
     if (!last) return;
@@ -79,8 +80,7 @@ __global__ void __launch_bounds__(reduce_threads<F>, Lean<F> ? 4 : 0)
   }
   if (threadIdx.x == 0) {
     *static_cast<T*>(mailbox.total) = result;
-    __threadfence_system();
-    *static_cast<volatile unsigned*>(mailbox.posted) = mailbox.ticket;
+    ::cuda::atomic_ref<unsigned>(*mailbox.posted).store(mailbox.ticket, ::cuda::memory_order_release);
   }
 }
 

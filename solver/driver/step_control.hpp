@@ -151,7 +151,7 @@ class StepControl {
   TAUT_INLINE void look_closer(Sys& system, const Timeline<Real>& timeline, Workspace<Sys>& work,
                                bool interpolates, Trial<Real>& trial) {
     if (timeline.schedule.nonnegative != nullptr) {
-      const pass::LiftToZero<Real> lift{timeline.schedule.nonnegative, stepper.proposal()};
+      const pass::LiftToZero<Real> lift{timeline.schedule.nonnegative, stepper.proposal(system)};
       trial.error = std::max(trial.error, system.norm_of(lift));
     }
     if constexpr (weak_interpolant) {

@@ -71,12 +71,15 @@ class Bdf {
     return {outcome, error_constant(order_) * (known >= 0 ? known : system.norm_of(correction()))};
   }
 
-  TAUT_INLINE Real* proposal() { return y_.data(); }
+  TAUT_INLINE Real* proposal(Sys& system) {
+    corrector_.settle(system, y_.data(), slope_.data());
+    return y_.data();
+  }
 
   /// Newton's last change goes unchecked, to save a call of f, until f has once been non-finite.
   TAUT_INLINE bool close(Sys& system, const Clock<Real>& clock, Real h, bool lands) {
     if (!wary_ && !lands) return true;
-    system.defect(clock.at(h), y_.data(), slope_.data(), corrector_.gamma(), corrector_.work());
+    system.defect(clock.at(h), proposal(system), slope_.data(), corrector_.gamma(), corrector_.work());
     const bool finite = system.finite(corrector_.work());
     system.copy(y_.data(), corrector_.work());
     wary_ = wary_ || !finite;
@@ -85,21 +88,16 @@ class Bdf {
 
   TAUT_INLINE Real accept(Sys& system, Real error) {
     const Real ratio = tried_ / h_;
-    ndf::Shift<Real, predicts_early> shift{history<Real>(*this),
-                                           {1},
-                                           {},
-                                           y_.data(),
-                                           correction(),
-                                           last_correction_.data(),
-                                           system.tolerances,
-                                           system.weight.data(),
-                                           {gain(), y_.data(), slope_.data(), predicted_.data()}};
+    const ndf::Landing<Real> landing = close_iteration();
+    const ndf::Prediction<Real> next{gain(), y_.data(), slope_.data(), predicted_.data()};
+    ndf::Shift<Real, predicts_early> shift{
+        history<Real>(*this), {1}, {}, landing, last_correction_.data(), system.tolerances,
+        system.weight.data(), next};
     TAUT_UNROLL
     for (int j = 1; j < ndf::rows; ++j) {
       shift.power[j] = shift.power[j - 1] * ratio;
       shift.update[j] = ndf::constant<Real>(order_, [j](const ndf::Order& c) { return c.update[j]; });
     }
-    corrector_.hand_over(last_finite_);
     equal_steps_ = std::abs(ratio - 1) < Real(0.02) ? equal_steps_ + 1 : 1;
     h_ = tried_;
     attempts_ = 0;
@@ -138,6 +136,16 @@ class Bdf {
   }
 
   TAUT_INLINE ndf::Correction<Real> correction() const { return {slope_.data(), predicted_.data()}; }
+
+  /// Keeps the last iterate at which f was evaluated, and tells where the step's end is found.
+  TAUT_INLINE ndf::Landing<Real> close_iteration() {
+    if (const Real owed = corrector_.owed(); owed != 0) {
+      take(last_finite_, y_);
+      return {last_finite_.data(), corrector_.work(), corrector_.work(), owed, 0, 1};
+    }
+    corrector_.hand_over(last_finite_);
+    return {y_.data(), slope_.data(), predicted_.data(), 1, -1, 0};
+  }
 
   TAUT_INLINE Real gain() const {
     return ndf::constant<Real>(order_, [](const ndf::Order& c) { return c.gain; });

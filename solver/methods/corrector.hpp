@@ -30,6 +30,8 @@ struct Correct {
 template <class Sys>
 class Corrector {
   using Real = typename Sys::Real;
+  /// A linear solver that has measured its solution leaves no need for a pass here.
+  static constexpr bool may_owe = requires(const Sys& system) { system.newton.solution_norm(); };
 
  public:
   /// What one iteration returns in place of its size when a linear solve did not converge.
@@ -50,7 +52,7 @@ class Corrector {
   TAUT_INLINE Real linear_tolerance() const { return Real(0.7) * tolerance_; }
   /// The size of the whole correction, if one iteration made it, and otherwise negative.
   TAUT_INLINE Real sole_change() const { return sole_change_; }
-  /// Free between calls. After `solve` it holds the last iterate at which f was evaluated.
+  /// Free between calls. Once `solve` is settled it holds the last iterate at which f was evaluated.
   TAUT_INLINE Real* work() { return work_.data(); }
   TAUT_INLINE void hand_over(typename Sys::Array& iterate) { take(iterate, work_); }
 
@@ -123,24 +125,37 @@ class Corrector {
   }
 
   /// Solves defect(y, z, out) = 0, where y and z = gamma y' hold a prediction and change by the same amount.
+  /// A sole change may still be `owed`: call `settle`, or add it in a pass that comes anyway.
   template <class Defect>
   TAUT_INLINE Outcome solve(Sys& system, Real gamma, Real* y, Real* z, const Defect& defect) {
     // Factors of another gamma are right for slow components and off by the ratio for fast ones: share it
     // out.
     const Real scale = gamma == gamma_ ? 1 : 2 * gamma_ / (gamma + gamma_);
-    return iterate(system, std::abs(1 - scale), [&, this]() -> Real {
+    owed_ = 0;
+    const Outcome outcome = iterate(system, std::abs(1 - scale), [&, this]() -> Real {
+      settle(system, y, z);
       defect(y, z, work());
       if (!system.solve(work(), linear_tolerance())) return stalled;
-      const pass::Correct<Real> correct{scale, work(), y, z};
-      if constexpr (requires { system.newton.solution_norm(); }) {
-        // This spares a GPU the wait for a second norm.
+      if constexpr (may_owe) {
         if (const Real size = system.newton.solution_norm(); size >= 0) {
-          system.space().for_each(correct);
+          owed_ = scale;
           return scale * size;
         }
       }
-      return system.norm_of(correct);
+      return system.norm_of(pass::Correct<Real>{scale, work(), y, z});
     });
+    if (sole_change_ < 0) settle(system, y, z);
+    return outcome;
+  }
+
+  /// The multiple of `work` that y and z still lack.
+  TAUT_INLINE Real owed() const { return may_owe ? owed_ : 0; }
+
+  TAUT_INLINE void settle([[maybe_unused]] Sys& system, [[maybe_unused]] Real* y, [[maybe_unused]] Real* z) {
+    if constexpr (may_owe) {
+      if (owed_ != 0) system.space().for_each(pass::Correct<Real>{owed_, work(), y, z});
+      owed_ = 0;
+    }
   }
 
  private:
@@ -158,6 +173,7 @@ class Corrector {
   Real rate_ = 1;
   Real measured_rate_ = 1;
   Real sole_change_ = -1;
+  Real owed_ = 0;
   int age_ = 0;
   bool stale_ = true;
   bool fresh_ = false;

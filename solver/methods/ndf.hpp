@@ -137,6 +137,17 @@ struct Neighbours {
   }
 };
 
+/// The correction of a step is d = of_u u + of_v v, and the step ends at y + lacks d.
+template <class Real>
+struct Landing {
+  const Real* y;
+  const Real* u;
+  const Real* v;
+  Real of_u;
+  Real of_v;
+  Real lacks;
+};
+
 /// What `Evaluate` gives for a next step of the same size.
 template <class Real>
 struct Prediction {
@@ -155,8 +166,7 @@ struct Shift {
   History<Real> history;
   Real power[rows];  ///< of the ratio of this step to the last
   Real update[rows];
-  const Real* y;
-  Correction<Real> correction;
+  Landing<Real> landing;
   Real* last_correction;
   Tolerances<Real> tolerances;
   Real* weight;
@@ -165,10 +175,11 @@ struct Shift {
   TAUT_INLINE Neighbours<Real> operator()(int i) const {
     Real z[rows] = {};
     history.read(i, 1, z);
-    const Real end = y[i];
+    const Real y = landing.y[i];
     const Real w = weight[i];
     const Real last = last_correction[i];
-    const Real d = correction(i);
+    const Real d = landing.of_u * landing.u[i] + landing.of_v * landing.v[i];
+    const Real end = predicts ? y + landing.lacks * d : y;
     const Real rise = d - last;
     const Real new_weight = tolerances.weight(i, end);
     TAUT_UNROLL

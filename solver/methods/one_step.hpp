@@ -47,7 +47,7 @@ class OneStep {
 
   TAUT_INLINE explicit OneStep(const Sys& system) : y0_(system.allocate()), y1_(system.allocate()) {}
 
-  TAUT_INLINE Real* proposal() { return y1_.data(); }
+  TAUT_INLINE Real* proposal(Sys& /*system*/) { return y1_.data(); }
 
   /// The smaller of the classical factor and the predictive one of Gustafsson, ACM TOMS 20 (1994) 496-517.
   TAUT_INLINE Real accept(Sys& system, Real error) {

@@ -164,13 +164,16 @@ class Sdirk : public OneStep<Sys, Method::get().error_order> {
   }
 
   TAUT_INLINE Outcome correct(Sys& system, Real t, Real gamma, Real* y, Real* z) {
-    return corrector_.solve(system, gamma, y, z, [&](const Real* at, const Real* slope, Real* out) {
-      if constexpr (split) {
-        system.equations.stiff_defect(t, at, slope, gamma, out);
-      } else {
-        system.defect(t, at, slope, gamma, out);
-      }
-    });
+    const Outcome outcome =
+        corrector_.solve(system, gamma, y, z, [&](const Real* at, const Real* slope, Real* out) {
+          if constexpr (split) {
+            system.equations.stiff_defect(t, at, slope, gamma, out);
+          } else {
+            system.defect(t, at, slope, gamma, out);
+          }
+        });
+    corrector_.settle(system, y, z);
+    return outcome;
   }
 
   TAUT_INLINE Trial<Real> conclude(Sys& system, Real t, Real gamma) {

@@ -1,7 +1,7 @@
 // The stepper: a method takes one step, estimates its error and interpolates inside it.
 //
 //   start(system, y, yp)              forgets the past
-//   attempt(system, clock, h)         tries a step from the last accepted state; `proposal()` is its end
+//   attempt(system, clock, h)         tries a step from the last accepted state; `proposal` is its end
 //   close(system, clock, h, lands)    false if no later step could start from the proposal
 //   accept(system, error)             returns the factor for the next step, as does reject(error)
 //   interpolate(system, theta, ...)   y and scale dy/dtheta, for theta in [0, 1] of the last step

@@ -167,10 +167,10 @@ TEST_CASE("a large model's gradient is the same under each linear solver, and in
 struct Chain {
   int size = 6;
   TAUT_FN auto row(int i, auto t, auto y, auto p) const {
-    return p[0] * y[(i + 1) % size] - 3 * y[i] + cos(3 * t) * y[(i + 2) % size] +
-           p[1] * fmax(y[(i + 3) % size], 0.5);
+    return p[1] * y[(i + 1) % size] - 3 * y[i] + cos(3 * t) * y[(i + 2) % size] +
+           p[0] * fmax(y[(i + 3) % size], 0.5);
   }
-  TAUT_FN void on_jump(int /*k*/, auto /*t*/, auto /*y*/, auto p) const { p[0] = 3 * p[0]; }
+  TAUT_FN void on_jump(int /*k*/, auto /*t*/, auto /*y*/, auto p) const { p[1] = 2 * p[1]; }
 };
 
 TEST_CASE("only the entries of the Jacobian that cannot change are kept from step to step") {
