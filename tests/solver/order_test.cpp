@@ -44,7 +44,7 @@ std::array<double, 2> local_errors(double h) {
   REQUIRE(stepper.attempt(system, clock, h).outcome == taut::Outcome::done);
   REQUIRE(stepper.close(system, clock, h, false));
   stepper.interpolate(system, 0.3, y.data(), nullptr, 0);
-  return {miss(stepper.proposal(), 1 + h), miss(y.data(), 1 + 0.3 * h)};
+  return {miss(stepper.proposal(system), 1 + h), miss(y.data(), 1 + 0.3 * h)};
 }
 
 template <taut::Method method>
