@@ -21,13 +21,18 @@ class Comparison {
 
   void add(const std::string& name, const Attempt& taut, const std::vector<Attempt>& peers) {
     if (!settings_.includes(name)) return;
-    const std::vector<Run> own = cheapest(taut, errors, ladder_.narrowed(settings_));
+    std::vector<Run> own = cheapest(taut, errors, ladder_.narrowed(settings_));
     std::vector<Run> best(errors.size());
+    std::vector<Attempt> winners(errors.size());
     for (const Attempt& peer : settings_.runs("sundials") ? peers : std::vector<Attempt>()) {
       const std::vector<Run> runs = cheapest(peer, errors, ladder_);
-      for (std::size_t e = 0; e < errors.size(); ++e) keep_faster(best[e], runs[e]);
+      for (std::size_t e = 0; e < errors.size(); ++e) {
+        keep_faster(best[e], runs[e]);
+        if (best[e].setup == runs[e].setup) winners[e] = peer;
+      }
     }
     for (std::size_t e = 0; e < errors.size(); ++e) {
+      retime({{taut, &own[e]}, {winners[e], &best[e]}}, 5);
       ratios_.push_back(ratio(best[e], own[e]));
       table_.row({name, fmt::format("{:.0e}", errors[e]), duration(own[e]), work(own[e]), duration(best[e]),
                   best[e].setup, ratio_text(ratios_.back())});

@@ -172,7 +172,7 @@ struct Shift {
   Real* weight;
   Prediction<Real> next;
 
-  TAUT_INLINE Neighbours<Real> operator()(int i) const {
+  TAUT_ALWAYS_INLINE Neighbours<Real> operator()(int i) const {
     Real z[rows] = {};
     history.read(i, 1, z);
     const Real y = landing.y[i];
