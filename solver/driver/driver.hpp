@@ -8,7 +8,6 @@
 #pragma once
 
 #include <taut/solver/driver/consistency.hpp>
-#include <taut/solver/driver/event_path.hpp>
 #include <taut/solver/driver/event_slope.hpp>
 #include <taut/solver/driver/event_watch.hpp>
 #include <taut/solver/driver/step_control.hpp>
@@ -128,6 +127,21 @@ class Driver {
     stepping,
   };
 
+  /// The last step, as the event watch sees it.
+  struct Path {
+    Driver& driver;
+    Real h;
+    Real resolution;
+    Real end;
+
+    TAUT_INLINE void sample(Real theta, Real* g, Real* slope) const {
+      Workspace<Sys>& work = driver.work_;
+      driver.control_.stepper.interpolate(driver.system, theta, work.y.data(), work.yp.data(), 1);
+      driver.system.equations.events(driver.timeline_.clock.at(theta * h), h, work.y.data(), work.yp.data(),
+                                     theta < Real(0.5) ? Real(1e-6) : Real(-1e-6), g, slope);
+    }
+  };
+
   template <class Sink>
   TAUT_INLINE void step(Sink& sink, bool plain) {
     const auto result =
@@ -197,8 +211,7 @@ class Driver {
       typename EventWatch<Sys>::Found found{1, false};
       if constexpr (may_have_events) {
         // An event that falls on the target belongs to it, whichever side rounding has put it.
-        const Real end = control_.step.lands ? 1 + blurred / 2 : 1;
-        EventPath<Sys, Stepper> path{system, control_.stepper, timeline_.clock, work_, h, resolution, end};
+        Path path{*this, h, resolution, control_.step.lands ? 1 + blurred / 2 : 1};
         if (watching()) found = watch_.search(path, theta);
       }
       theta = found.theta;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <taut/linalg/event_scan.hpp>
-#include <taut/solver/model/dual.hpp>
 #include <taut/solver/system.hpp>
 
 #include <cstdint>
@@ -56,28 +55,17 @@ struct SurveyPiece {
   Guards<Real> guards;
   const Real* g0;
   const Real* slope0;
-  Real* g1;
-  Real* slope1;
+  const Real* g1;
+  const Real* slope1;
   Real length0;  ///< the piece, in the unit of each slope
   Real length1;
 
-  TAUT_INLINE Survey<Real> operator()(int k) const { return judge(k, g1[k], slope1[k]); }
-
-  /// The same in the pass that computes the end's values.
-  TAUT_INLINE Survey<Real> operator()(int k, const ad::Dual<Real>& g) const {
-    const Real slope = ad::finite_or_zero(g.slope);
-    const Survey<Real> survey = judge(k, g.real, slope);
-    g1[k] = g.real;
-    slope1[k] = slope;
-    return survey;
-  }
-
-  TAUT_INLINE Survey<Real> judge(int k, Real b, Real slope) const {
+  TAUT_INLINE Survey<Real> operator()(int k) const {
     const Real a = g0[k];
-    const Real start = length0 * slope0[k];
+    const Real b = g1[k];
     guards.release(k, a);
     const Real rise = b - a;
-    const Real bend = std::max(std::abs(start - rise), std::abs(length1 * slope - rise));
+    const Real bend = std::max(std::abs(length0 * slope0[k] - rise), std::abs(length1 * slope1[k] - rise));
     const Real clearance = (a > 0) == (b > 0) ? std::min(std::abs(a), std::abs(b)) : 0;
     const Real allowed = std::max({std::abs(rise) / 2, clearance, std::numeric_limits<Real>::min()});
     const bool sunk = guards.side[k] * b < -guards.band[k];

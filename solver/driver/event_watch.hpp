@@ -12,7 +12,8 @@ namespace taut {
 template <class Real>
 inline constexpr Real blur = sizeof(Real) < sizeof(double) ? 16 : 512;
 
-/// `Path` is an EventPath.
+/// `Path` gives `h`, the `resolution` and the `end` of theta, and `sample(theta, g, slope)`, with slopes by
+/// theta.
 template <class Sys>
 class EventWatch {
   using Real = typename Sys::Real;
@@ -59,9 +60,11 @@ class EventWatch {
       const Real wanted = reach_ > 0 ? std::max(reach_ / size, shortest_) : 1;
       const Real end = theta + Real(1.25) * wanted >= 1 ? path.end : theta + wanted;
       const Real length = end - theta;
+      path.sample(end, g1_.data(), slope1_.data());
       const auto survey =
-          path.survey(end, pass::SurveyPiece<Real>{guards(), g0_.data(), slope0_.data(), g1_.data(),
-                                                   slope1_.data(), length * (path.h / slope_unit_), length});
+          space_.reduce(pass::Survey<Real>::none(), Merge{},
+                        pass::SurveyPiece<Real>{guards(), g0_.data(), slope0_.data(), g1_.data(),
+                                                slope1_.data(), length * (path.h / slope_unit_), length});
       const Real factor = clamped(Real(0.8) / std::sqrt(survey.roughness), 0.1, 10);
       if (!(survey.roughness <= 1)) {
         if (length > Real(1.3) * shortest_) {

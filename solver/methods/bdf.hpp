@@ -123,10 +123,6 @@ class Bdf {
         ndf::Evaluate<Real>{history<const Real>(*this), theta - 1, scale, y, slope, nullptr});
   }
 
-  /// What `interpolate` gives at theta = 1.
-  TAUT_INLINE const Real* end_state() const { return z_[0].data(); }
-  TAUT_INLINE const Real* end_slope() const { return z_[1].data(); }
-
   TAUT_INLINE void copy_state(const Sys& system, Real* out) const { system.copy(z_[0].data(), out); }
   TAUT_INLINE void forget_factors() { corrector_.forget(); }
 

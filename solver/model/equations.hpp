@@ -140,15 +140,6 @@ class Equations {
     }
   }
 
-  /// The pass that gives `sink` each of those event functions as a dual number.
-  template <class Sink>
-    requires member::ByRows<M, member::Event, ad::Dual<Real>>
-  TAUT_INLINE auto event_rows(Real t, Real dt, const Real* y, const Real* v, const Sink& sink) {
-    const auto moving = ad::Moving<Real>{y, v, space.size()};
-    return evaluation<member::Event>(event_space(), model, arguments(Dual(t, dt), moving, moving), nullptr,
-                                     sink);
-  }
-
   TAUT_INLINE void directions(std::int8_t* out) const {
     event_space().for_each(pass::Directions<Passed>{model, out});
   }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <taut/linalg/cloned.hpp>
-#include <taut/solver/driver/event_passes.hpp>
 #include <taut/solver/driver/event_slope.hpp>
 #include <taut/solver/model/equations.hpp>
 #include <taut/solver/newton/newton_system.hpp>
@@ -30,9 +29,6 @@ class AnyEquations {
   virtual void time_derivative(double t, double nearby, const double* y, const double* yp, double* out) = 0;
   virtual void events(double t, double dt, const double* y, const double* v, double delta, double* g,
                       double* slope) = 0;
-  /// `events` into the end of `piece`, and its survey, in one pass. False if that takes two.
-  virtual bool survey_events(double t, double dt, const double* y, const double* v,
-                             const pass::SurveyPiece<double>& piece, pass::Survey<double>* found) = 0;
   virtual void directions(std::int8_t* out) const = 0;
   virtual void weigh_by_index(double h, double* weight) const = 0;
   virtual void outputs(double t, const double* y, double* out) = 0;
@@ -70,17 +66,6 @@ class EquationsOf final : public AnyEquations<S> {
   void events(double t, double dt, const double* y, const double* v, double delta, double* g,
               double* slope) override {
     typed_.events(t, dt, y, v, delta, g, slope);
-  }
-  bool survey_events([[maybe_unused]] double t, [[maybe_unused]] double dt, [[maybe_unused]] const double* y,
-                     [[maybe_unused]] const double* v,
-                     [[maybe_unused]] const pass::SurveyPiece<double>& piece,
-                     [[maybe_unused]] pass::Survey<double>* found) override {
-    if constexpr (!Distributed<S> && requires { typed_.event_rows(t, dt, y, v, piece); }) {
-      *found = typed_.event_space().reduce(*found, Merge{}, typed_.event_rows(t, dt, y, v, piece));
-      return true;
-    } else {
-      return false;
-    }
   }
   void directions(std::int8_t* out) const override { typed_.directions(out); }
   void weigh_by_index(double h, double* weight) const override { typed_.weigh_by_index(h, weight); }

@@ -52,7 +52,6 @@ class ErasedEquations {
   TAUT_FORWARD(mass)
   TAUT_FORWARD(time_derivative)
   TAUT_FORWARD(events)
-  TAUT_FORWARD(survey_events)
   TAUT_FORWARD(directions)
   TAUT_FORWARD(weigh_by_index)
   TAUT_FORWARD(outputs)
